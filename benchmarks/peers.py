@@ -13,7 +13,7 @@ from torch.utils.data import DataLoader, Subset
 from torchvision import datasets, transforms
 
 from mlp_course import data
-from mlp_course.arrays import Pair
+from mlp_course._shared.types import Pair
 
 Job = Callable[[], object]
 SIZES = (784, 256, 128, 10)

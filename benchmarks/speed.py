@@ -19,7 +19,7 @@ from torch import nn
 from torchvision.transforms import v2
 
 from mlp_course import data, pytorch, scratch
-from mlp_course.arrays import Pair
+from mlp_course._shared.types import Pair
 
 MNIST = data.load("mnist")
 SKLEARN: dict[str, dict[str, Any]] = {

@@ -3,20 +3,22 @@
 from importlib import import_module
 from types import ModuleType
 
+from mlp_course._shared.listings import show
 from mlp_course.exercises import check, solution
-from mlp_course.listings import show
 
 # Loaded on first use, so that the NumPy half never waits for torch or matplotlib.
 _MODULES = [
     "bridge",
     "data",
     "experiments",
+    "loop",
     "pipeline",
     "plots",
     "pretrained",
     "pytorch",
     "schedules",
     "scratch",
+    "sequences",
 ]
 
 __all__ = ["check", "show", "solution"]

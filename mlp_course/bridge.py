@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from mlp_course.arrays import Array
+from mlp_course._shared.types import Array
 from mlp_course.scratch import Layer
 
 

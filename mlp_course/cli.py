@@ -8,8 +8,8 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from mlp_course.handouts import copy_notebooks
-from mlp_course.recipes import NO_DISTORTIONS, RECIPES, Recipe
+from mlp_course.classroom.handouts import copy_notebooks
+from mlp_course.pipeline.recipes import NO_DISTORTIONS, RECIPES, Recipe
 
 
 def widths(text: str) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ from 0 to `total - 1`, and multiplies the optimizer's learning rate by the facto
 import math
 from collections.abc import Callable
 
-from mlp_course.validation import choose, count, number
+from mlp_course._checks.options import choose, count, number
 
 Schedule = Callable[[int, int], float]
 

@@ -60,7 +60,7 @@ FAULTS = [
           "copy.deepcopy(module)", "module"),
     Fault("11", "no gradient along the residual path", "scratch/encoder.py",
           "return grad + self.norm.backward(", "return self.norm.backward("),
-    Fault("12", "pre-norm BERT", "bert_config.py",
+    Fault("12", "pre-norm BERT", "_shared/bert_config.py",
           '"norm_first": False', '"norm_first": True'),
     Fault("13", "a gradient checker that passes everything", "scratch/gradcheck.py",
           "if not error <= self.tolerance", "if False"),

@@ -1,13 +1,23 @@
 """Data sets, and the steps that prepare them for training."""
 
-from mlp_course.data.batching import shuffled_batches
+from typing import TYPE_CHECKING
+
+from mlp_course._shared.lazy import on_first_use
 from mlp_course.data.bundled import unpack
 from mlp_course.data.dataset import Dataset, standardize
-from mlp_course.data.digits import prepare_digit
 from mlp_course.data.idx import read_idx
-from mlp_course.data.images import open_image
-from mlp_course.data.loading import load
 from mlp_course.data.synthetic import reversals, spirals
+from mlp_course.loop.batching import shuffled_batches
+
+if TYPE_CHECKING:
+    from mlp_course.data.digits import prepare_digit
+    from mlp_course.data.images import open_image
+    from mlp_course.data.loading import load
+
+# These need Pillow or SciPy, which the made-up data does without.
+__getattr__ = on_first_use(
+    __name__, {"digits": ["prepare_digit"], "images": ["open_image"], "loading": ["load"]}
+)
 
 __all__ = [
     "load",

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlp_course.arrays import Pair
+from mlp_course._checks.options import require_choice
+from mlp_course._shared.types import Pair
 from mlp_course.data.dataset import Dataset
 from mlp_course.data.idx import read_idx
-from mlp_course.validation import require_choice
 
 FILES = Path(__file__).parent / "files"
 DIGITS = tuple("0123456789")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mlp_course.arrays import Array
-from mlp_course.validation import finite, numeric
+from mlp_course._checks.arrays import finite, numeric
+from mlp_course._shared.types import Array
 
 
 def arranged(x: Array, what: str) -> Array:

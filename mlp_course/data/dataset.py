@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlp_course.arrays import Pair
+from mlp_course._shared.types import Pair
 
 
 @dataclass(frozen=True, repr=False)

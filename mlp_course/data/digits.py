@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 from PIL import Image
 
-from mlp_course.arrays import Array
+from mlp_course._shared.types import Array
 from mlp_course.data.images import WORKING_SIDE
 
 STROKE = 2.2  # thinner strokes are widened to this many pixels of the final image

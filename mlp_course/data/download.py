@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from mlp_course.storage import write_atomically
+from mlp_course._shared.storage import write_atomically
 
 DEBIAN = Path("/usr/share/datasets/fashion-mnist")
 MIRRORS = [

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mlp_course.arrays import Pair
+from mlp_course._shared.types import Pair
 from mlp_course.data.idx import read_idx
 from mlp_course.data.images import IMAGE_SUFFIXES, as_array, has_colour, open_image, resized
 from mlp_course.data.splitting import SPLIT_NAMES

@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from mlp_course.arrays import Array
+from mlp_course._shared.types import Array
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
 # HEIC and AVIF are listed so that a folder of them gets a message instead of being skipped.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mlp_course.arrays import Array, Pair
+from mlp_course._shared.types import Array, Pair
 from mlp_course.data.idx import MAX_BYTES
 from mlp_course.data.splitting import SPLIT_NAMES
 

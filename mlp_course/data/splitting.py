@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mlp_course.arrays import Pair
+from mlp_course._shared.types import Pair
 from mlp_course.data.conversion import arranged, as_float32, as_labels, holds_bytes
 from mlp_course.data.dataset import Dataset
 

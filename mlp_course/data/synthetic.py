@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mlp_course.arrays import Pair, Seed
-from mlp_course.validation import count, number
+from mlp_course._checks.options import count, number
+from mlp_course._shared.types import Pair, Seed
 
 
 def spirals(n: int = 300, classes: int = 3, noise: float = 0.04, seed: Seed = None) -> Pair:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
+from mlp_course._shared.listings import fenced, publish, source_of
 from mlp_course.exercises.checker import Verdict, judge
 from mlp_course.exercises.exercise import Answer, Exercise
-from mlp_course.listings import fenced, publish, source_of
 
 
 def all_exercises() -> Iterator[Exercise]:

@@ -8,9 +8,9 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from mlp_course.arrays import Array
+from mlp_course._checks.options import require_choice
+from mlp_course._shared.types import Array
 from mlp_course.loop import History
-from mlp_course.validation import require_choice
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from mlp_course._checks.options import count, number, require_choice
 from mlp_course.experiments.comparison import METRICS, Comparison, cost, final_score
 from mlp_course.loop import DivergenceError, History
-from mlp_course.validation import count, number, require_choice
 
 
 def compare(

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from mlp_course.arrays import Array, Pair
-from mlp_course.data.batching import batch_count, shuffled_batches
+from mlp_course._shared.fingerprints import fingerprint
+from mlp_course._shared.types import Array, Pair
+from mlp_course.loop.batching import batch_count, shuffled_batches
 from mlp_course.loop.history import History
 from mlp_course.loop.objective import Objective, prepare
 from mlp_course.loop.options import Options
@@ -18,7 +19,6 @@ from mlp_course.loop.resuming import Checkpoint, Progress
 from mlp_course.loop.runner import LossFunction, Runner
 from mlp_course.loop.scoring import score
 from mlp_course.loop.stopping import EarlyStopping
-from mlp_course.storage import fingerprint
 
 BLOW_UP = 1e6  # a loss this many times its starting scale counts as diverged
 COMPARED = ("epochs", "batch_size", "seed", "label_smoothing", "clip_norm", "patience", "monitor")

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from mlp_course.arrays import Array, Pair
+from mlp_course._checks.arrays import finite, pair
+from mlp_course._checks.options import choose
+from mlp_course._checks.targets import binary_labels, class_labels, matching_values
+from mlp_course._shared.types import Array, Pair
 from mlp_course.loop.runner import LossFunction, Runner
-from mlp_course.targets import binary_labels, class_labels, matching_values
-from mlp_course.validation import choose, finite, pair
 
 TASK_OF_HEAD = {"softmax": "multiclass", "log_softmax": "multiclass", "sigmoid": "binary"}
 LOSS_OF_TASK = {

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
+from mlp_course._checks.options import choose, count, number, require_choice
 from mlp_course.schedules import SCHEDULES, Schedule
-from mlp_course.validation import choose, count, number, require_choice
 
 
 @dataclass

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mlp_course.arrays import Array
-from mlp_course.validation import finite, numeric
+from mlp_course._checks.arrays import finite, numeric
+from mlp_course._shared.types import Array
 
 LossFunction = Callable[..., Any]
 

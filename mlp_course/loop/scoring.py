@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from mlp_course.arrays import Array, Pair
+from mlp_course._shared.types import Array, Pair
 from mlp_course.loop.objective import Objective, prepare, task_of
 from mlp_course.loop.runner import LossFunction, Runner
 

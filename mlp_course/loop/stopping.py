@@ -2,7 +2,7 @@
 
 import math
 
-from mlp_course.arrays import Array
+from mlp_course._shared.types import Array
 from mlp_course.loop.history import History
 from mlp_course.loop.runner import Runner
 

@@ -12,14 +12,15 @@ import torch
 from torch import Tensor, nn
 
 from mlp_course import pytorch
-from mlp_course.arrays import Array
+from mlp_course._checks.layers import require_features
+from mlp_course._checks.options import require_choice
+from mlp_course._shared.storage import read_arrays, write_arrays
+from mlp_course._shared.types import Array
 from mlp_course.data.conversion import arranged, as_float32, holds_bytes, is_images
 from mlp_course.data.digits import prepare_digit
 from mlp_course.data.images import as_array, open_image, prepare_garment
 from mlp_course.data.npz import read_numpy_file
-from mlp_course.recipes import Recipe
-from mlp_course.storage import read_arrays, write_arrays
-from mlp_course.validation import require_choice, require_features
+from mlp_course.pipeline.recipes import Recipe
 
 MODEL_FILE = "model.safetensors"
 

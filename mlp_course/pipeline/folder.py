@@ -7,7 +7,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from mlp_course.storage import read_json, require_same, write_json
+from mlp_course._shared.storage import read_json, require_same, write_json
 
 RUN_FILE = "run.json"
 

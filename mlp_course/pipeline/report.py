@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from mlp_course import pytorch
-from mlp_course.arrays import Array, Pair
+from mlp_course._shared.storage import write_atomically
+from mlp_course._shared.types import Array, Pair
 from mlp_course.loop import History
 from mlp_course.pipeline.classifier import Classifier
-from mlp_course.storage import write_atomically
 
 
 def wilson_interval(right: int, n: int, z: float = 1.96) -> tuple[float, float]:

@@ -10,13 +10,14 @@ import numpy as np
 import torch
 
 from mlp_course import data, pytorch, schedules
-from mlp_course.data.batching import batch_count
+from mlp_course._shared.fingerprints import fingerprint
+from mlp_course._shared.storage import write_json
 from mlp_course.loop import DivergenceError, History
+from mlp_course.loop.batching import batch_count
 from mlp_course.pipeline.classifier import MODEL_FILE, Classifier, preparation_for
 from mlp_course.pipeline.folder import RUN_FILE, claimed, stored_run
+from mlp_course.pipeline.recipes import Recipe, default_recipe
 from mlp_course.pipeline.report import measure, save_figures
-from mlp_course.recipes import Recipe, default_recipe
-from mlp_course.storage import fingerprint, write_json
 
 OPTIMIZERS: dict[str, Any] = {
     "adamw": partial(torch.optim.AdamW, fused=True),  # fused: one pass over each parameter

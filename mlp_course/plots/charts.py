@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from mlp_course.arrays import Array
+from mlp_course._shared.types import Array
 from mlp_course.loop import History
 from mlp_course.plots.style import BLUE, COLOURS, INK, ORANGE, WIDTH, colours_for, panels, tint
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mlp_course.arrays import Array
+from mlp_course._shared.types import Array
 from mlp_course.pretrained.files import MINILM, Source, locate
 
 

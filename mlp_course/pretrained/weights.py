@@ -8,8 +8,8 @@ import safetensors
 import safetensors.numpy
 
 from mlp_course import scratch
-from mlp_course.arrays import Array
-from mlp_course.bert_config import BertConfig
+from mlp_course._shared.bert_config import BertConfig
+from mlp_course._shared.types import Array
 from mlp_course.pretrained.files import MINILM, Source, locate
 
 if TYPE_CHECKING:

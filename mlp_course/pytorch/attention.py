@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 
 from mlp_course import sequences
+from mlp_course._checks.options import number
+from mlp_course._checks.sequences import require_heads, require_mask, require_sequences
 from mlp_course.pytorch.initializers import initialized_linear
-from mlp_course.sequences import require_heads, require_mask, require_sequences
-from mlp_course.validation import number
 
 
 def causal_mask(length: int) -> Tensor:

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from mlp_course.validation import number
+from mlp_course._checks.options import number
 
 KNOTS = 5  # an elastic distortion moves a grid of KNOTS by KNOTS points and blends between them
 

@@ -3,11 +3,12 @@
 import torch
 from torch import Tensor, nn
 
-from mlp_course.bert_config import BertConfig
+from mlp_course._checks.sequences import require_sequences
+from mlp_course._shared.bert_config import BertConfig
 from mlp_course.pytorch.embeddings import Embeddings
 from mlp_course.pytorch.encoder import build_encoder
 from mlp_course.pytorch.normalization import LayerNorm
-from mlp_course.sequences import padding_mask, require_sequences
+from mlp_course.sequences import padding_mask
 
 
 class Bert(nn.Module):

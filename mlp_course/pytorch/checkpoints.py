@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from mlp_course._shared.storage import read_arrays, require_same, write_arrays
 from mlp_course.loop.resuming import Progress
-from mlp_course.storage import read_arrays, require_same, write_arrays
 
 # Named one by one, so that an option added by a later PyTorch does not lock out old checkpoints.
 OPTIMIZER_OPTIONS = {

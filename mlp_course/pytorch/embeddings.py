@@ -4,8 +4,9 @@ import math
 
 from torch import Tensor, nn
 
-from mlp_course.sequences import require_ids, require_sequences, sinusoids
-from mlp_course.validation import count, number
+from mlp_course._checks.options import count, number
+from mlp_course._checks.sequences import require_ids, require_sequences
+from mlp_course.sequences import sinusoids
 
 
 class Embeddings(nn.Module):

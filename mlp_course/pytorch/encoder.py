@@ -4,13 +4,13 @@ import copy
 
 from torch import Tensor, nn
 
+from mlp_course._checks.options import count, number
+from mlp_course._checks.sequences import require_widths
 from mlp_course.pytorch.attention import MultiHeadAttention
 from mlp_course.pytorch.initializers import initialized_linear
 from mlp_course.pytorch.mlp import Activation, LinearBlock
 from mlp_course.pytorch.normalization import LayerNorm
 from mlp_course.pytorch.state import seeded
-from mlp_course.sequences import require_widths
-from mlp_course.validation import count, number
 
 
 class FeedForward(nn.Module):

@@ -6,8 +6,8 @@ from functools import partial
 
 from torch import Tensor, nn
 
-from mlp_course.scaling import gain_of
-from mlp_course.validation import choose
+from mlp_course._checks.options import choose
+from mlp_course._shared.scaling import gain_of
 
 Initializer = Callable[[Tensor], object]  # fills a weight tensor in place
 

@@ -5,9 +5,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from mlp_course._shared.scaling import UnitVariance, require_variety
 from mlp_course.pytorch.state import mode, seeded
 from mlp_course.pytorch.training import TorchRunner, to_numpy
-from mlp_course.scaling import UnitVariance, require_variety
 
 
 def lsuv_init(

@@ -7,13 +7,14 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from mlp_course.arrays import Array
+from mlp_course._checks.layers import require_features, require_softmax_width
+from mlp_course._checks.options import choose, count, number
+from mlp_course._shared.scaling import wants_lsuv
+from mlp_course._shared.types import Array
 from mlp_course.pytorch.initializers import INITIALIZERS, Initializer, initialized_linear
 from mlp_course.pytorch.lsuv import lsuv_init
 from mlp_course.pytorch.state import seeded
 from mlp_course.pytorch.training import predict, predict_proba
-from mlp_course.scaling import wants_lsuv
-from mlp_course.validation import choose, count, number, require_features, require_softmax_width
 
 Activation = str | Callable[[], nn.Module]
 Norm = str | Callable[[int], nn.Module] | None

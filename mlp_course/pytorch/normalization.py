@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from mlp_course.norm_checks import require_batch, require_trailing, trailing_shape
-from mlp_course.validation import count, number
+from mlp_course._checks.layers import require_batch, require_trailing, trailing_shape
+from mlp_course._checks.options import count, number
 
 
 class BatchNorm1d(nn.Module):

@@ -13,10 +13,11 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from mlp_course import loop
-from mlp_course.arrays import Array
+from mlp_course._checks.layers import require_own_parameters
+from mlp_course._checks.options import require_choice
+from mlp_course._shared.types import Array
 from mlp_course.pytorch.checkpoints import CheckpointFile
 from mlp_course.pytorch.state import mode, seeded
-from mlp_course.validation import require_choice, require_own_parameters
 
 Loss = Callable[[Tensor, Tensor], Tensor]
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 import numpy as np
 import scipy
 
-from mlp_course.arrays import Array
+from mlp_course._checks.options import number
+from mlp_course._shared.types import Array
 from mlp_course.scratch.layer import Layer
-from mlp_course.validation import number
 
 
 def sigmoid(z: Array) -> Array:

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from mlp_course.arrays import Array, Seed
+from mlp_course._checks.sequences import require_heads, require_mask, require_sequences
+from mlp_course._shared.types import Array, Seed
 from mlp_course.scratch.activations import softmax
 from mlp_course.scratch.dropout import Dropout
 from mlp_course.scratch.layer import Layer
 from mlp_course.scratch.linear import Linear
-from mlp_course.sequences import require_heads, require_mask, require_sequences
 
 
 def attention_weights(q: Array, k: Array, mask: Array | None = None) -> Array:

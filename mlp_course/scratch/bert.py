@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from mlp_course.arrays import Array
-from mlp_course.bert_config import BertConfig
+from mlp_course._checks.sequences import require_sequences
+from mlp_course._shared.bert_config import BertConfig
+from mlp_course._shared.types import Array
 from mlp_course.scratch.embeddings import Embeddings
 from mlp_course.scratch.encoder import build_encoder
 from mlp_course.scratch.layer import Layer
 from mlp_course.scratch.normalization import LayerNorm
-from mlp_course.sequences import padding_mask, require_sequences
+from mlp_course.sequences import padding_mask
 
 
 class Bert(Layer):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mlp_course.arrays import Array, Seed
+from mlp_course._checks.options import number
+from mlp_course._shared.types import Array, Seed
 from mlp_course.scratch.layer import Layer
-from mlp_course.validation import number
 
 
 class Dropout(Layer):

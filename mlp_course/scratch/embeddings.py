@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from mlp_course.arrays import Array, Seed
+from mlp_course._checks.options import count
+from mlp_course._checks.sequences import require_ids, require_sequences
+from mlp_course._shared.types import Array, Seed
 from mlp_course.scratch.dropout import Dropout
 from mlp_course.scratch.layer import Layer, Parameter
-from mlp_course.sequences import require_ids, require_sequences, sinusoids
-from mlp_course.validation import count
+from mlp_course.sequences import sinusoids
 
 
 class Embeddings(Layer):

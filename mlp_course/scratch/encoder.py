@@ -6,7 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from mlp_course.arrays import Array, Seed
+from mlp_course._checks.options import choose, count
+from mlp_course._checks.sequences import require_widths
+from mlp_course._shared.types import Array, Seed
 from mlp_course.scratch.activations import ACTIVATIONS, Identity
 from mlp_course.scratch.attention import MultiHeadAttention
 from mlp_course.scratch.dropout import Dropout
@@ -14,8 +16,6 @@ from mlp_course.scratch.layer import Layer
 from mlp_course.scratch.linear import Linear
 from mlp_course.scratch.normalization import LayerNorm
 from mlp_course.scratch.sequential import Sequential
-from mlp_course.sequences import require_widths
-from mlp_course.validation import choose, count
 
 L = TypeVar("L", bound=Layer)
 

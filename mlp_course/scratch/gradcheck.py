@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlp_course.arrays import Array, Seed
+from mlp_course._checks.arrays import finite, numeric
+from mlp_course._checks.options import number
+from mlp_course._shared.types import Array, Seed
 from mlp_course.scratch.layer import Layer
-from mlp_course.validation import finite, number, numeric
 
 STEP = 1e-6
 MAX_ENTRIES = 100  # a larger tensor is probed along random directions instead

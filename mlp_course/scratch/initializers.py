@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from mlp_course.arrays import Array
+from mlp_course._shared.types import Array
 
 Initializer = Callable[[int, int, Generator], Array]
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from mlp_course.arrays import Array
+from mlp_course._shared.types import Array
 
 
 class Parameter:

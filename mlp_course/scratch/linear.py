@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import DTypeLike
 
-from mlp_course.arrays import Array, Seed
+from mlp_course._checks.layers import require_features
+from mlp_course._checks.options import choose, count, require_choice
+from mlp_course._shared.types import Array, Seed
 from mlp_course.scratch.initializers import INITIALIZERS, Initializer
 from mlp_course.scratch.layer import Layer, Parameter
-from mlp_course.validation import choose, count, require_choice, require_features
 
 
 class Linear(Layer):

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mlp_course.arrays import Array
+from mlp_course._checks.targets import binary_labels, class_labels, matching_values
+from mlp_course._shared.types import Array
 from mlp_course.scratch.activations import log_softmax, sigmoid
-from mlp_course.targets import binary_labels, class_labels, matching_values
 
 Loss = Callable[[Array, Array], tuple[float, Array]]
 

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from mlp_course.arrays import Array, Seed
-from mlp_course.scaling import UnitVariance, require_variety
+from mlp_course._shared.scaling import UnitVariance, require_variety
+from mlp_course._shared.types import Array, Seed
 from mlp_course.scratch.initializers import orthogonal
 from mlp_course.scratch.layer import Layer
 from mlp_course.scratch.linear import Linear

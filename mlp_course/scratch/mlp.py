@@ -6,8 +6,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from mlp_course.arrays import Array, Seed
-from mlp_course.scaling import gain_of, wants_lsuv
+from mlp_course._checks.layers import require_softmax_width
+from mlp_course._checks.options import choose, count, number
+from mlp_course._shared.scaling import gain_of, wants_lsuv
+from mlp_course._shared.types import Array, Seed
 from mlp_course.scratch.activations import ACTIVATIONS
 from mlp_course.scratch.dropout import Dropout
 from mlp_course.scratch.initializers import INITIALIZERS, Initializer, orthogonal
@@ -17,7 +19,6 @@ from mlp_course.scratch.lsuv import lsuv_init
 from mlp_course.scratch.normalization import BatchNorm, LayerNorm
 from mlp_course.scratch.sequential import Sequential
 from mlp_course.scratch.training import predict, predict_proba
-from mlp_course.validation import choose, count, number, require_softmax_width
 
 
 class MLP(Sequential):

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mlp_course.arrays import Array
+from mlp_course._checks.options import number
+from mlp_course._shared.types import Array
 from mlp_course.scratch.layer import Parameter
 from mlp_course.scratch.optimizers import Optimizer
-from mlp_course.validation import number
 
 
 def orthogonalize(g: Array, steps: int = 5) -> Array:

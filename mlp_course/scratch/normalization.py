@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import DTypeLike
 
-from mlp_course.arrays import Array
-from mlp_course.norm_checks import require_batch, require_trailing, trailing_shape
+from mlp_course._checks.layers import require_batch, require_trailing, trailing_shape
+from mlp_course._checks.options import count, number
+from mlp_course._shared.types import Array
 from mlp_course.scratch.layer import Layer, Parameter
-from mlp_course.validation import count, number
 
 
 def normalize_backward(grad: Array, x_hat: Array, std: Array, axis: int | tuple[int, ...]) -> Array:

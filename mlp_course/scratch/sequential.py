@@ -2,7 +2,7 @@
 
 import textwrap
 
-from mlp_course.arrays import Array
+from mlp_course._shared.types import Array
 from mlp_course.scratch.layer import Layer
 
 

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlp_course import loop
-from mlp_course.arrays import Array, Pair, Seed
+from mlp_course._checks.layers import require_own_parameters
+from mlp_course._shared.types import Array, Pair, Seed
 from mlp_course.scratch.activations import LogSoftmax, Sigmoid, Softmax
 from mlp_course.scratch.layer import Layer, Parameter
 from mlp_course.scratch.linear import Flatten, Linear
 from mlp_course.scratch.losses import LOSSES, Loss, smoothed_cross_entropy
 from mlp_course.scratch.optimizers import Optimizer, clip_grad_norm
 from mlp_course.scratch.sequential import Sequential, require_distinct
-from mlp_course.validation import require_own_parameters
 
 HEADS: dict[type, str] = {Softmax: "softmax", LogSoftmax: "log_softmax", Sigmoid: "sigmoid"}
 

@@ -11,9 +11,9 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mlp_course import data
-from mlp_course.data.batching import batch_count
 from mlp_course.data.bundled import FILES
 from mlp_course.data.idx import DTYPES
+from mlp_course.loop.batching import batch_count
 
 GOOD = struct.pack(">HBBII", 0, 8, 2, 2, 3) + bytes(range(6))
 

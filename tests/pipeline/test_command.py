@@ -13,7 +13,8 @@ from filelock import FileLock
 from PIL import Image
 from scipy import stats
 
-from mlp_course import data, pipeline, storage
+from mlp_course import data, pipeline
+from mlp_course._shared import storage
 from mlp_course.cli import main
 
 QUICK = ["--epochs", "4", "--hidden", "16", "--device", "cpu"]

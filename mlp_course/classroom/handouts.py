@@ -11,7 +11,7 @@ ANSWER = re.compile(r"\s*<details>\s*<summary>Answer</summary>.*?</details>", re
 
 def chapters() -> list[Path]:
     """A wheel has the notebooks inside the package, and a checkout has them beside it."""
-    package = Path(__file__).parent
+    package = Path(__file__).parent.parent
     folder = (
         package / "notebooks" if (package / "notebooks").is_dir() else package.parent / "notebooks"
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlp_course.arrays import Array
+from mlp_course._shared.types import Array
 
 
 def batch_count(n: int, batch_size: int) -> int:

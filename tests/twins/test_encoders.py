@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mlp_course import bridge, data, pytorch, scratch
-from mlp_course.bert_config import BertConfig
+from mlp_course._shared.bert_config import BertConfig
 from mlp_course.pytorch.builtin import builtin_names
 
 EXACT = {"rtol": 0, "atol": 1e-10}

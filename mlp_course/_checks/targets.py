@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mlp_course.arrays import Array
+from mlp_course._shared.types import Array
 
 
 def class_labels(targets: Any, shape: tuple[int, ...]) -> Array:

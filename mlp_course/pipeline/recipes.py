@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from mlp_course._checks.options import count, number, require_choice
 from mlp_course.schedules import SCHEDULES
-from mlp_course.validation import count, number, require_choice
 
 
 def setting(default: Any, meaning: str) -> Any:

@@ -12,7 +12,7 @@ import pytest
 
 from mlp_course.exercises.catalog import all_exercises
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 NOTEBOOKS = {path.stem: nbformat.read(path, 4) for path in sorted(ROOT.glob("notebooks/*.ipynb"))}
 
 

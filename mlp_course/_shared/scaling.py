@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from mlp_course.validation import count, number
+from mlp_course._checks.options import count, number
 
 T = TypeVar("T", bound=Any)  # a NumPy array or a torch tensor
 

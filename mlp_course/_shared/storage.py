@@ -1,6 +1,5 @@
 """Files that are written whole or not at all, carry a format version, and hold no code."""
 
-import hashlib
 import json
 import os
 from collections.abc import Mapping
@@ -11,7 +10,8 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from mlp_course.arrays import Array
+from mlp_course._shared.fingerprints import fingerprint
+from mlp_course._shared.types import Array
 
 FORMAT_VERSION = 1
 
@@ -44,15 +44,6 @@ def read_json(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path} is damaged: {error}.") from error
     _require_version(path, record)
     return record
-
-
-def fingerprint(*arrays: Array) -> str:
-    """A checksum of the arrays' shapes, types and values."""
-    digest = hashlib.sha256()
-    for array in arrays:
-        digest.update(f"{array.shape}{array.dtype}".encode())
-        digest.update(np.ascontiguousarray(array).data)
-    return digest.hexdigest()[:16]
 
 
 def write_arrays(

@@ -1,19 +1,9 @@
 import inspect
-import subprocess
-import sys
 
 import pytest
 
 from mlp_course import scratch, show
-from mlp_course.listings import fenced
-
-
-def test_the_numpy_half_loads_neither_torch_nor_matplotlib():
-    program = (
-        "import sys; from mlp_course import check, data, schedules, scratch, show, solution;"
-        "print({'torch', 'matplotlib'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+from mlp_course._shared.listings import fenced
 
 
 def test_show_prints_the_live_source(capsys):

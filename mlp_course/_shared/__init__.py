@@ -1,0 +1,1 @@
+"""Private: types, storage, listings and other plumbing."""

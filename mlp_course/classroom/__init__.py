@@ -1,0 +1,1 @@
+"""Getting the course to a learner or a class."""
