@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-import scipy
 
 from mlp_course._checks.options import number
 from mlp_course._shared.types import Array
+from mlp_course.scratch.gaussian import normal_cdf
 from mlp_course.scratch.layer import Layer
 
 
@@ -90,7 +90,7 @@ class GELU(Layer):
     """Multiply x by the probability that a standard normal variable is below x."""
 
     def forward(self, x: Array) -> Array:
-        self.x, self.cdf = x, (1 + scipy.special.erf(x / math.sqrt(2))) / 2
+        self.x, self.cdf = x, normal_cdf(x)
         return x * self.cdf
 
     def backward(self, grad: Array) -> Array:
