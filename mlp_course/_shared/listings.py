@@ -1,7 +1,10 @@
 """Show the package's live source in a notebook."""
 
+import ast
 import inspect
+import linecache
 import re
+import sys
 import textwrap
 from typing import Any
 
@@ -11,10 +14,25 @@ def source_of(thing: Any) -> str:
     try:
         return textwrap.dedent(inspect.getsource(thing)).rstrip()
     except (TypeError, OSError) as error:
+        if inspect.isclass(thing) and (source := class_in_a_cell(thing)):
+            return source
         raise ValueError(
-            f"There is no Python source for this {type(thing).__name__}. Pass a function, method "
-            "or class from a module, such as scratch.Linear."
+            f"There is no Python source for this {type(thing).__name__}. Pass a function, a "
+            "method, or a class that has methods, such as scratch.Linear."
         ) from error
+
+
+def class_in_a_cell(cls: type) -> str | None:
+    """A class does not know the notebook cell that it came from, but its methods do."""
+    for method in filter(inspect.isfunction, vars(cls).values()):
+        code = inspect.unwrap(method).__code__
+        lines = linecache.getlines(code.co_filename)
+        for node in ast.walk(ast.parse("".join(lines))):
+            if isinstance(node, ast.ClassDef) and node.name == cls.__name__:
+                first, last = node.lineno, node.end_lineno or node.lineno
+                if first <= code.co_firstlineno <= last:
+                    return textwrap.dedent("".join(lines[first - 1 : last])).rstrip()
+    return None
 
 
 def heading(thing: Any) -> str:
@@ -29,15 +47,16 @@ def fenced(source: str) -> str:
     return f"{fence}python\n{source}\n{fence}"
 
 
-def publish(markdown: str, plain: str) -> None:
-    """Display Markdown in a notebook, and plain text anywhere else."""
-    from IPython.core.getipython import get_ipython
+def publish(markdown: str, plain: str, html: str | None = None) -> None:
+    """Display Markdown or HTML in a notebook, and plain text anywhere else."""
+    ipython = sys.modules.get("IPython")
+    if ipython is None or ipython.get_ipython() is None:
+        print(plain)
+        return
     from IPython.display import display
 
-    if get_ipython() is None:
-        print(plain)
-    else:
-        display({"text/markdown": markdown, "text/plain": plain}, raw=True)
+    forms = {"text/markdown": markdown, "text/plain": plain}
+    display(forms | {"text/html": html} if html else forms, raw=True)
 
 
 def show(*things: Any) -> None:
