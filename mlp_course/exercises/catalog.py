@@ -1,29 +1,45 @@
 """Find an exercise by name, to check an answer or to show the solution."""
 
 import difflib
-import inspect
 import pkgutil
 from collections.abc import Iterator
 from importlib import import_module
-from pathlib import Path
 
-from mlp_course._shared.listings import fenced, publish, source_of
+from mlp_course.exercises import chapters
 from mlp_course.exercises.checker import Verdict, judge
 from mlp_course.exercises.exercise import Answer, Exercise
+from mlp_course.exercises.solutions import display_solution
+
+
+def entries() -> Iterator[tuple[str, Exercise | None]]:
+    """Each exercise's name in the order of the book, and the exercise unless it needs PyTorch."""
+    for module in pkgutil.iter_modules(chapters.__path__):
+        if not module.ispkg:
+            for entry in import_module(f"{chapters.__name__}.{module.name}").EXERCISES:
+                yield (entry, None) if isinstance(entry, str) else (entry.name, entry)
+
+
+def with_torch(name: str) -> Exercise:
+    try:
+        return import_module(f"{chapters.__name__}.with_torch.{name}").EXERCISE
+    except ModuleNotFoundError as error:
+        if error.name != "torch":
+            raise
+        message = f"The exercise {name!r} needs PyTorch, which is not installed here."
+        raise ModuleNotFoundError(message, name="torch") from None
 
 
 def all_exercises() -> Iterator[Exercise]:
-    """Every exercise, in the order of the book. A chapter is imported only when it is reached."""
-    for module in pkgutil.iter_modules([str(Path(__file__).with_name("chapters"))]):
-        yield from import_module(f"mlp_course.exercises.chapters.{module.name}").EXERCISES
+    """Every exercise, in the order of the book."""
+    return (exercise or with_torch(name) for name, exercise in entries())
 
 
 def find(name: str) -> Exercise:
     names = []
-    for exercise in all_exercises():
-        if exercise.name == name:
-            return exercise
-        names.append(exercise.name)
+    for known, exercise in entries():
+        if known == name:
+            return exercise or with_torch(name)
+        names.append(known)
     close = difflib.get_close_matches(str(name), names) or names
     raise ValueError(f"There is no exercise {name!r}. Did you mean one of: {', '.join(close)}?")
 
@@ -43,9 +59,4 @@ def check(name: str, answer: Answer) -> Verdict:
 
 def solution(name: str) -> None:
     """Display an exercise's solution and its reasoning, folded."""
-    exercise = find(name)
-    source, reasoning = source_of(exercise.solution), inspect.cleandoc(exercise.reasoning)
-    publish(
-        f"<details>\n<summary>Solution</summary>\n\n{fenced(source)}\n\n{reasoning}\n\n</details>",
-        f"{source}\n\n{reasoning}",
-    )
+    display_solution(find(name))

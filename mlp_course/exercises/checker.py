@@ -1,21 +1,14 @@
-"""Run a learner's answer and say what is wrong with it."""
+"""Judge a learner's answer, and say what is wrong with it."""
 
-import copy
-import dis
-import inspect
-import traceback
-import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from mlp_course.exercises.exercise import Answer, Exercise
-from mlp_course.exercises.matching import Difference, describe, difference, plain
+from mlp_course.exercises.matching import Fault, describe, difference
+from mlp_course.exercises.messages import say
+from mlp_course.exercises.trials import NOT_ATTEMPTED, Trial, attempt, breakdown, is_blank
 
-PACKAGE = Path(__file__).parent.parent
 SIGNS = {"passed": "✓", "not attempted": "○"}
 
 
@@ -28,11 +21,13 @@ class Verdict:
         status: `"passed"`, `"not attempted"`, `"exception"`, `"wrong shape"`, `"known mistake"`
             or `"wrong value"`.
         message: The explanation that `check` printed.
+        mistake: The id of the known mistake, if the answer made one.
     """
 
     name: str
     status: str
     message: str
+    mistake: str | None = None
 
     def __bool__(self) -> bool:
         return self.status == "passed"
@@ -44,95 +39,54 @@ class Verdict:
         """Show nothing at the end of a cell, because `check` has printed already."""
 
 
-@dataclass
-class Trial:
-    """One answer on one case."""
+def judge(exercise: Exercise, answer: Answer, seed: int = 0) -> Verdict:
+    """Compare `answer` with the solution on the cases that `seed` draws."""
 
-    result: Any = None
-    error: Exception | None = None
-    changed: str | None = None  # the name of an argument that the answer overwrote
+    def verdict(status: str, *lines: str, mistake: str | None = None) -> Verdict:
+        return Verdict(exercise.name, status, "\n  ".join(lines), mistake)
 
-
-def attempt(exercise: Exercise, answer: Answer, case: dict[str, Any]) -> Trial:
-    inputs = copy.deepcopy(case)
-    try:
-        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            result = copy.deepcopy(plain(exercise.run(answer, **inputs)))
-    except Exception as error:
-        return Trial(error=error)
-    arrays = (name for name, value in case.items() if isinstance(plain(value), np.ndarray))
-    changed = (n for n in arrays if difference(plain(inputs[n]), plain(case[n]), 1e-12, 1e-12))
-    return Trial(result, changed=None if exercise.in_place else next(changed, None))
-
-
-def judge(exercise: Exercise, answer: Answer) -> Verdict:
-    return Verdict(exercise.name, *_judge(exercise, answer))
-
-
-def _judge(exercise: Exercise, answer: Answer) -> tuple[str, str]:
-    cases = list(exercise.cases(np.random.default_rng(0)))
-    trials = [attempt(exercise, answer, case) for case in cases]
-    if _is_blank(answer) or any(isinstance(t.error, NotImplementedError) for t in trials):
-        return "not attempted", "not attempted yet."
-
-    def differs(trial: Trial, other: Trial) -> Difference | None:
-        if trial.error or other.error:
-            same = type(trial.error) is type(other.error)
-            return None if same else Difference("exception", _explain(trial.error, answer))
-        return difference(trial.result, other.result, exercise.rtol, exercise.atol)
-
-    def behaves_like(other: Answer) -> bool:
-        theirs = (attempt(exercise, other, case) for case in cases)
-        return not any(differs(t, o) or t.changed != o.changed for t, o in zip(trials, theirs))
-
-    for case, trial in zip(cases, trials):
-        expected = attempt(exercise, exercise.solution, case)
+    def fault_in(trial: Trial, expected: Trial) -> Fault | None:
         if expected.error:
             raise expected.error
-        fault = differs(trial, expected)
-        if fault or trial.changed:
+        return breakdown(trial, answer) or compare(trial, expected)
+
+    def compare(trial: Trial, other: Trial) -> Fault | None:
+        return difference(trial.result, other.result, exercise.rtol, exercise.atol)
+
+    def same(trial: Trial, other: Trial) -> bool:
+        if trial.error or other.error:
+            return type(trial.error) is type(other.error)
+        return not compare(trial, other)
+
+    def behaves_like(other: Answer) -> bool:
+        return all(same(t, attempt(exercise, other, case)) for t, case in zip(trials, cases))
+
+    def right_values() -> Verdict:
+        changed = next((trial.changed for trial in trials if trial.changed), None)
+        if changed and exercise.overwriting == "forbidden":
+            return verdict("wrong value", say("overwrote", name=changed))
+        notes = [say("overwrote_note", name=changed)] if changed else []
+        return verdict("passed", say("passed", count=len(cases)), *notes)
+
+    if is_blank(answer):
+        return verdict(NOT_ATTEMPTED.status, NOT_ATTEMPTED.sentence)
+    cases = list(exercise.cases(np.random.default_rng(seed)))
+    trials = [attempt(exercise, answer, case) for case in cases]
+    for case, trial in zip(cases, trials):
+        if fault := fault_in(trial, attempt(exercise, exercise.solution, case)):
             break
     else:
-        return "passed", f"passed all {len(cases)} cases."
+        return right_values()
+    if any(map(behaves_like, exercise.also_right)):
+        return right_values()
 
-    fault = fault or Difference(
-        "wrong value", f"the result is right, but your code overwrites its argument {trial.changed}"
-    )
+    if fault is NOT_ATTEMPTED:
+        return verdict(fault.status, fault.sentence)
     if exercise.starter and behaves_like(exercise.starter):
-        return "not attempted", "not repaired yet. It behaves like the code you were given."
-    evidence = f"\n  Smallest failing input: {describe(case)}"
-    if fault.kind != "exception":
-        for description, mistake in exercise.mistakes.items():
-            if behaves_like(mistake):
-                detail = f"{evidence}\n  There, {fault.text}."
-                return "known mistake", f"your output matches {description}{detail}"
-    return fault.kind, f"{fault.text}{'' if fault.kind == 'exception' else '.'}{evidence}"
-
-
-def _is_blank(answer: Any) -> bool:
-    """Whether a function, or one of a class's methods, has only `pass` or `...` for a body."""
-    if inspect.isclass(answer):
-        members: Mapping[str, Any] = vars(answer)
-        return any(_is_blank(members.get(name)) for name in ("forward", "backward"))
-    if not inspect.isfunction(answer):
-        return False
-    steps = [step for step in dis.get_instructions(answer) if step.opname not in ("RESUME", "NOP")]
-    return len(steps) <= 2 and all(step.argval is None for step in steps)
-
-
-def _explain(error: Exception | None, answer: Answer) -> str:
-    """Name the error, and the innermost line of the learner's own code that led to it."""
-    if error is None:
-        return "no error was raised"
-    own = [
-        frame
-        for frame, (live, _) in zip(
-            traceback.extract_tb(error.__traceback__), traceback.walk_tb(error.__traceback__)
-        )
-        if live.f_globals.get("__name__") in (getattr(answer, "__module__", None), "__main__")
-        and not Path(frame.filename).is_relative_to(PACKAGE)
-    ]
-    text = f"{type(error).__name__}: {error}"
-    if not own:
-        return f"using your answer raised {text}"
-    return f"your code raised {text}\n  In {own[-1].name}, line {own[-1].lineno}: {own[-1].line}"
+        return verdict("not attempted", say("not_repaired"))
+    evidence = say("input", values=describe(case)), *fault.details
+    for mistake in () if trial.error else exercise.mistakes:
+        if behaves_like(mistake.answer):
+            shape = [fault.sentence] * (fault.status == "wrong shape")
+            return verdict("known mistake", mistake.message, *shape, *evidence, mistake=mistake.id)
+    return verdict(fault.status, fault.sentence, *evidence)

@@ -1,21 +1,26 @@
 """Compare an answer's results with the solution's, and put values into words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from mlp_course.exercises.messages import say
 
-class Difference(NamedTuple):
-    kind: str  # "wrong shape" or "wrong value"
-    text: str
+LONGEST = 24  # a larger array is described, and not printed
+
+
+class Fault(NamedTuple):
+    status: str  # as in a Verdict
+    sentence: str
+    details: tuple[str, ...] = ()
 
 
 def plain(value: Any) -> Any:
-    """Tensors as arrays, at any depth."""
+    """Tensors as arrays, and lists and generators as tuples, at any depth."""
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, tuple | list):
+    if isinstance(value, tuple | list | Iterator):
         return tuple(plain(item) for item in value)
     return value.detach().cpu().numpy() if hasattr(value, "detach") else value
 
@@ -28,51 +33,56 @@ def describe(value: Any) -> str:
         return f"[{items}]" if isinstance(value, list) else f"({items})"
     if isinstance(value := plain(value), np.ndarray | np.generic | float):
         array = np.asarray(value)
-        if array.size > 24:
-            return f"an array of shape {array.shape}"
+        if array.size > LONGEST:
+            return f"array(shape={array.shape})"
         digits: Any = {"float_kind": lambda number: f"{number:.7g}"}
         return " ".join(np.array2string(array, separator=", ", formatter=digits).split())
     return getattr(value, "__name__", None) or " ".join(repr(value).split())
 
 
-def difference(
-    got: Any, want: Any, rtol: float, atol: float, part: str = "the result"
-) -> Difference | None:
-    """The first way in which `got` departs from `want`. A dictionary's keys name its parts."""
+def difference(got: Any, want: Any, rtol: float, atol: float) -> Fault | None:
+    """The first way in which `got` departs from `want`. A dictionary's keys label its parts."""
+    if got is None and want is not None:
+        return Fault("wrong value", say("none"))
     if isinstance(want, Mapping):
-        parts = [(got[key], item, key) for key, item in want.items()]
+        parts = [(got[key], item, say("part", label=key)) for key, item in want.items()]
     elif isinstance(want, tuple):
         sized = isinstance(got, tuple) or (isinstance(got, np.ndarray) and got.ndim > 0)
         if not sized or len(got) != len(want):
-            return Difference("wrong shape", f"{part} should be {len(want)} values, in a tuple")
-        parts = [(a, b, f"item {i + 1} of {part}") for i, (a, b) in enumerate(zip(got, want))]
+            return Fault("wrong shape", say("count", count=len(want)))
+        parts = [(a, b, say("item", number=i + 1)) for i, (a, b) in enumerate(zip(got, want))]
+    elif want is None or isinstance(want, str):
+        return None if isinstance(got, type(want)) and got == want else _wrong_value(got, want)
     else:
-        return _array_difference(got, np.asarray(want), rtol, atol, part)
-    found = (difference(a, b, rtol, atol, name) for a, b, name in parts)
-    return next((item for item in found if item), None)
+        return _array_difference(got, np.asarray(want), rtol, atol)
+    for a, b, where in parts:
+        if fault := difference(a, b, rtol, atol):
+            return fault._replace(details=(where, *fault.details))
+    return None
 
 
-def _array_difference(
-    got: Any, want: Any, rtol: float, atol: float, part: str
-) -> Difference | None:
-    if got is None:
-        return Difference("wrong value", f"{part} is None, as if a return statement were missing")
+def _array_difference(got: Any, want: Any, rtol: float, atol: float) -> Fault | None:
     try:
         array = np.asarray(got)
     except ValueError:
-        return Difference("wrong shape", f"{part} should be one array of shape {want.shape}")
-    if want.dtype.kind == "U":
-        same = isinstance(got, str) and got == want
-    elif array.dtype.kind not in "biuf":
-        return Difference("wrong value", f"{part} should be numbers, not {type(got).__name__}")
-    elif array.shape != want.shape:
-        return Difference("wrong shape", f"{part} has shape {array.shape}, expected {want.shape}")
+        return Fault("wrong shape", say("ragged", shape=want.shape))
+    if array.dtype.kind not in "biuf":
+        return Fault("wrong value", say("not_numbers", type=type(got).__name__))
+    if array.shape != want.shape:
+        return Fault("wrong shape", say("shape", got=array.shape, expected=want.shape))
+    if want.dtype.kind == "f":
+        largest = np.abs(want).max(where=np.isfinite(want), initial=0)
+        close = np.isclose(array, want, rtol, atol * (largest or 1), equal_nan=True)
     else:
-        close = np.isclose(array, want, rtol, atol, equal_nan=True)
-        same = bool(close.all())
-        if not same and array.size > 24:
-            at = tuple(np.argwhere(~close)[0].tolist())
-            part, array, want = f"entry {at} of {part}", array[at], want[at]
-    if same:
+        close = array == want
+    if np.all(close):
         return None
-    return Difference("wrong value", f"{part} is {describe(array)}, expected {describe(want)}")
+    if array.size <= LONGEST:
+        return _wrong_value(array, want)
+    at = tuple(np.argwhere(~close)[0].tolist())
+    return _wrong_value(array[at], want[at], say("entry", index=at))
+
+
+def _wrong_value(got: Any, want: Any, *where: str) -> Fault:
+    values = say("got", value=describe(got)), say("expected", value=describe(want))
+    return Fault("wrong value", say("value"), (*where, *values))

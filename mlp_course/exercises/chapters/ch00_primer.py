@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mlp_course.exercises.exercise import Exercise
+from mlp_course.exercises.cases import normal, positive
+from mlp_course.exercises.exercise import Exercise, Mistake
 
 
 def centre_rows(x: np.ndarray) -> np.ndarray:
@@ -11,7 +12,7 @@ def centre_rows(x: np.ndarray) -> np.ndarray:
 
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     differences = a[:, None, :] - b[None, :, :]  # (n, m, d)
-    return (differences**2).sum(axis=2)  # (n, m)
+    return (differences**2).sum(axis=2)
 
 
 def chain_gradient(W: np.ndarray, x: np.ndarray) -> np.ndarray:
@@ -30,15 +31,30 @@ EXERCISES = [
         *last* axis, so column $j$ loses the mean of row $j$. That raises an error unless the matrix
         is square, which is why a square test can miss it. Shape `(n, 1)` stretches along each row.
         """,
-        lambda rng: [{"x": np.array([[1.0, 3], [10, 20]])}, {"x": rng.normal(size=(3, 5))}],
-        {
-            "subtracting the column means. The axis you name is the one that disappears.": (
-                lambda x: x - x.mean(axis=0)
+        lambda rng: [
+            {"x": np.array([[1.0, 3], [10, 20]])},
+            normal(rng, x=(3, 5)),
+            normal(rng, x=(7, 6)),
+        ],
+        [
+            Mistake(
+                "column_means",
+                "Your output matches subtracting the column means. "
+                "The axis that you name is the one that disappears.",
+                lambda x: x - x.mean(axis=0),
             ),
-            "subtracting one mean of the whole matrix. Each row needs its own.": (
-                lambda x: x - x.mean()
+            Mistake(
+                "one_mean",
+                "Your output matches subtracting one mean of the whole matrix. "
+                "Each row needs its own.",
+                lambda x: x - x.mean(),
             ),
-        },
+            Mistake(
+                "transposed",
+                "Your output matches the transpose of the right result. Transpose it back.",
+                lambda x: centre_rows(x).T,
+            ),
+        ],
         starter=lambda x: x - x.mean(axis=1),
     ),
     Exercise(
@@ -49,20 +65,32 @@ EXERCISES = [
         """,
         lambda rng: [
             {"a": np.array([[0.0, 0]]), "b": np.array([[3.0, 4], [1, 0]])},
-            {"a": rng.normal(size=(3, 3)), "b": rng.normal(size=(3, 3))},
-            {"a": rng.normal(size=(4, 2)), "b": rng.normal(size=(5, 2))},
+            normal(rng, a=(3, 3), b=(3, 3)),
+            normal(rng, a=(3, 7), b=(5, 7)),
+            normal(rng, a=(9, 6), b=(8, 6)),
         ],
-        {
-            "the distances themselves. Leave the square root out.": (
-                lambda a, b: np.sqrt(squared_distances(a, b))
+        [
+            Mistake(
+                "square_root",
+                "Your output matches the distances themselves. Leave the square root out.",
+                lambda a, b: np.sqrt(squared_distances(a, b)),
             ),
-            "the transpose. Rows belong to a and columns to b.": (
-                lambda a, b: squared_distances(b, a)
+            Mistake(
+                "transposed",
+                "Your output matches the transpose. Rows belong to `a` and columns to `b`.",
+                lambda a, b: squared_distances(b, a),
             ),
-            "the square of the summed differences. Square first, then sum.": (
-                lambda a, b: (a[:, None] - b).sum(axis=2) ** 2
+            Mistake(
+                "sum_then_square",
+                "Your output matches the square of the summed differences. Square first, then sum.",
+                lambda a, b: (a[:, None] - b).sum(axis=2) ** 2,
             ),
-        },
+            Mistake(
+                "mean",
+                "Your output matches the mean of the squared differences. Sum them.",
+                lambda a, b: squared_distances(a, b) / a.shape[1],
+            ),
+        ],
     ),
     Exercise(
         "chain_gradient",
@@ -73,17 +101,35 @@ EXERCISES = [
         """,
         lambda rng: [
             {"W": np.array([[1.0, 2], [0, 3]]), "x": np.array([1.0, 0])},
-            {"W": rng.normal(size=(4, 3)), "x": rng.normal(size=3)},
+            normal(rng, W=(5, 3), x=3),
+            normal(rng, W=(6, 7), x=7),
         ],
-        {
-            "the gradient with respect to Wx. One more step leads back to x.": (
-                lambda W, x: np.cos(W @ x)
+        [
+            Mistake(
+                "stops_at_u",
+                "Your output matches the gradient with respect to `W @ x`. "
+                "One more step leads back to `x`.",
+                lambda W, x: np.cos(W @ x),
             ),
-            "a sum over the wrong index of W. The paths from x[j] run down column j.": (
-                lambda W, x: W @ np.cos(W @ x)
+            Mistake(
+                "wrong_index",
+                "Your output matches a sum over the wrong index of `W`. "
+                "The paths from `x[j]` run down column `j`.",
+                lambda W, x: W @ np.cos(W @ x),
             ),
-            "sin where its derivative, cos, belongs.": lambda W, x: np.sin(W @ x) @ W,
-        },
+            Mistake(
+                "sine",
+                "Your output matches a formula that still has the sine. "
+                "Its derivative is the cosine.",
+                lambda W, x: np.sin(W @ x) @ W,
+            ),
+            Mistake(
+                "jacobian",
+                "Your output matches the derivative of each term by itself. "
+                "The loss is their sum, so add up the rows.",
+                lambda W, x: np.cos(W @ x)[:, None] * W,
+            ),
+        ],
     ),
     Exercise(
         "sum_variance",
@@ -93,15 +139,25 @@ EXERCISES = [
         """,
         lambda rng: [
             {"w": np.array([2.0, -1]), "variances": np.array([1.0, 4])},
-            {"w": rng.normal(size=6), "variances": rng.uniform(1, 3, 6)},
+            *({**normal(rng, w=d), "variances": positive(rng, d)} for d in (3, 7)),
         ],
-        {
-            "weights that are not squared. Doubling a variable quadruples its variance.": (
-                lambda w, v: w @ v
+        [
+            Mistake(
+                "weights_not_squared",
+                "Your output matches weights that are not squared. "
+                "Doubling a variable quadruples its variance.",
+                lambda w, v: w @ v,
             ),
-            "adding standard deviations. It is the variances that add.": (
-                lambda w, v: (np.abs(w) @ np.sqrt(v)) ** 2
+            Mistake(
+                "deviations_added",
+                "Your output matches adding standard deviations. It is the variances that add.",
+                lambda w, v: (np.abs(w) @ np.sqrt(v)) ** 2,
             ),
-        },
+            Mistake(
+                "variances_squared",
+                "Your output matches squaring the variances too. Only the weights are squared.",
+                lambda w, v: sum_variance(w, v**2),
+            ),
+        ],
     ),
 ]

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mlp_course.exercises.exercise import Exercise
+from mlp_course.exercises.cases import normal, positive
+from mlp_course.exercises.exercise import Exercise, Mistake
 
 
 def softmax(z: np.ndarray) -> np.ndarray:
@@ -13,7 +14,7 @@ def softmax(z: np.ndarray) -> np.ndarray:
 
 
 def softplus_derivative(z: np.ndarray) -> np.ndarray:
-    return np.exp(z - np.logaddexp(0, z))  # e^z / (1 + e^z), which is sigmoid(z)
+    return np.exp(z - np.logaddexp(0, z))
 
 
 def hidden_delta(delta_next: np.ndarray, W_next: np.ndarray, z: np.ndarray) -> np.ndarray:
@@ -37,8 +38,9 @@ def sum_of_cubes(w: np.ndarray) -> float:
     return float(np.sum(w**3))
 
 
-def exp_of_product(w: np.ndarray) -> float:
-    return float(np.exp(np.prod(w)))
+def cube_of_sum(w: np.ndarray) -> float:
+    """Its entries interact, so an entry that is moved and not put back spoils the next."""
+    return float(np.sum(w * np.linspace(1, 2, len(w))) ** 3)
 
 
 EXERCISES = [
@@ -55,22 +57,42 @@ EXERCISES = [
             {"z": np.array([[0.0, 1, 2], [3, 3, 5]])},
             {"z": np.array([[1000.0, 999]])},
             {"z": np.array([[1000.0, 999], [-1000, -1002]])},
-            {"z": rng.normal(0, 3, (5, 10))},
+            {"z": np.array([[-1000.0, 1000, -1000]])},
+            normal(rng, z=(3, 5)),
+            normal(rng, z=(7, 6)),
         ],
-        {
-            "exponentials of the raw logits, which overflow. Subtract each row's maximum.": (
-                lambda z: _normalized(np.exp(z), 1)
+        [
+            Mistake(
+                "overflow",
+                "Your output matches exponentials of the raw logits, which overflow. "
+                "Subtract each row's maximum.",
+                lambda z: _normalized(np.exp(z), 1),
             ),
-            "subtracting one maximum for the whole batch. Each row needs its own.": (
-                lambda z: _normalized(np.exp(z - z.max()), 1)
+            Mistake(
+                "one_maximum",
+                "Your output matches subtracting one maximum for the whole batch. "
+                "Each row needs its own.",
+                lambda z: _normalized(np.exp(z - z.max()), 1),
             ),
-            "a softmax down the columns. Rows are examples, so use axis=1.": (
-                lambda z: softmax(z.T).T
+            Mistake(
+                "mean_subtracted",
+                "Your output matches subtracting each row's mean, which can still overflow. "
+                "Subtract its maximum.",
+                lambda z: _normalized(np.exp(z - z.mean(1, keepdims=True)), 1),
             ),
-            "one sum over the whole batch. Each row must add up to 1 by itself.": (
-                lambda z: _normalized(np.exp(z - z.max(1, keepdims=True)), None)
+            Mistake(
+                "columns",
+                "Your output matches a softmax down the columns. "
+                "Rows are examples, so use `axis=1`.",
+                lambda z: softmax(z.T).T,
             ),
-        },
+            Mistake(
+                "one_sum",
+                "Your output matches one sum over the whole batch. "
+                "Each row must add up to 1 by itself.",
+                lambda z: _normalized(np.exp(z - z.max(1, keepdims=True)), None),
+            ),
+        ],
     ),
     Exercise(
         "softplus_derivative",
@@ -83,17 +105,29 @@ EXERCISES = [
         lambda rng: [
             {"z": np.array([0.0, 1])},
             {"z": np.array([-800.0, 800])},
-            {"z": rng.normal(0, 3, (3, 4))},
+            {"z": np.array([-8.0, -5, -3, 3, 5, 8])},
+            normal(rng, z=(3, 5)),
+            normal(rng, z=(7, 6)),
         ],
-        {
-            "the outer derivative alone. Multiply by the derivative of 1 + exp(z).": (
-                lambda z: 1 / (1 + np.exp(z))
+        [
+            Mistake(
+                "outer_only",
+                "Your output matches the outer derivative alone. "
+                "Multiply by the derivative of `1 + exp(z)`.",
+                lambda z: 1 / (1 + np.exp(z)),
             ),
-            "exp(z) / (1 + exp(z)), right on paper but inf / inf for large z. Divide through.": (
-                lambda z: np.exp(z) / (1 + np.exp(z))
+            Mistake(
+                "overflow",
+                "Your output matches `exp(z) / (1 + exp(z))`, which is right on paper but inf / "
+                "inf for large `z`. Divide the top and the bottom by `exp(z)`.",
+                lambda z: np.exp(z) / (1 + np.exp(z)),
             ),
-            "softplus itself, not its derivative.": lambda z: np.logaddexp(0, z),
-        },
+            Mistake(
+                "softplus_itself",
+                "Your output matches softplus itself. Return its derivative.",
+                lambda z: np.logaddexp(0, z),
+            ),
+        ],
     ),
     Exercise(
         "hidden_delta",
@@ -108,23 +142,34 @@ EXERCISES = [
                 "W_next": np.array([[1.0, 2], [3, 5]]),
                 "z": np.array([[0.0, 2]]),
             },
-            {
-                "delta_next": rng.normal(size=(4, 2)),
-                "W_next": rng.normal(size=(2, 3)),
-                "z": rng.normal(size=(4, 3)),
-            },
+            normal(rng, delta_next=(3, 5), W_next=(5, 7), z=(3, 7)),
+            normal(rng, delta_next=(9, 8), W_next=(8, 6), z=(9, 6)),
         ],
-        {
-            "the gradient of the activations. It still has to pass back through tanh.": (
-                lambda d, W, z: d @ W
+        [
+            Mistake(
+                "no_slope",
+                "Your output matches the gradient of the activations. "
+                "It still has to pass back through tanh.",
+                lambda d, W, z: d @ W,
             ),
-            "1 - z**2. The slope is 1 - a**2, where a = tanh(z).": (
-                lambda d, W, z: (d @ W) * (1 - z**2)
+            Mistake(
+                "slope_of_z",
+                "Your output matches a slope of `1 - z**2`. "
+                "The slope is `1 - a**2`, where `a = tanh(z)`.",
+                lambda d, W, z: (d @ W) * (1 - z**2),
             ),
-            "a product with W_next.T. That is the forward direction; backward uses W_next.": (
-                lambda d, W, z: hidden_delta(d, W.T, z)
+            Mistake(
+                "tanh_as_slope",
+                "Your output matches multiplying by tanh itself. Multiply by its slope.",
+                lambda d, W, z: (d @ W) * np.tanh(z),
             ),
-        },
+            Mistake(
+                "transposed_weights",
+                "Your output matches a product with `W_next.T`, which is the forward direction. "
+                "The backward pass uses `W_next`.",
+                lambda d, W, z: hidden_delta(d, W.T, z),
+            ),
+        ],
     ),
     Exercise(
         "mse_gradient",
@@ -136,19 +181,28 @@ EXERCISES = [
         lambda rng: [
             {"y_hat": np.array([[1.0], [3]]), "y": np.zeros((2, 1))},
             {"y_hat": np.array([[1.0, 2, 3]]), "y": np.zeros((1, 3))},
-            {"y_hat": rng.normal(size=(4, 10)), "y": rng.normal(size=(4, 10))},
+            normal(rng, y_hat=(3, 5), y=(3, 5)),
+            normal(rng, y_hat=(7, 6), y=(7, 6)),
         ],
-        {
-            "a gradient without the 2 that comes from the square.": (
-                lambda y_hat, y: (y_hat - y) / y.size
+        [
+            Mistake(
+                "no_two",
+                "Your output matches a gradient without the 2 that comes from the square. "
+                "Put it back.",
+                lambda y_hat, y: (y_hat - y) / y.size,
             ),
-            "dividing by the number of outputs alone. The mean covers the examples too.": (
-                lambda y_hat, y: 2 * (y_hat - y) / y.shape[1]
+            Mistake(
+                "outputs_only",
+                "Your output matches dividing by the number of outputs alone. "
+                "The mean covers the examples too.",
+                lambda y_hat, y: 2 * (y_hat - y) / y.shape[1],
             ),
-            "the gradient of the summed error. The loss is a mean.": (
-                lambda y_hat, y: 2 * (y_hat - y)
+            Mistake(
+                "summed",
+                "Your output matches the gradient of the summed error. The loss is a mean.",
+                lambda y_hat, y: 2 * (y_hat - y),
             ),
-        },
+        ],
         starter=lambda y_hat, y: 2 * (y_hat - y) / len(y),
     ),
     Exercise(
@@ -158,18 +212,36 @@ EXERCISES = [
         row of `h * np.eye(d)` does that without changing `w`. The cost is $2d$ evaluations, which
         is why this checks backpropagation and cannot replace it.
         """,
-        lambda rng: [
+        lambda rng: [  # long steps, so that the method shows in the result and rounding does not
             {"f": sum_of_cubes, "w": np.array([1.0]), "h": 0.1},
-            {"f": sum_of_cubes, "w": np.array([1.0, -2]), "h": 0.1},
-            {"f": exp_of_product, "w": rng.uniform(0.5, 1.5, 4), "h": 1e-4},
+            {"f": sum_of_cubes, "w": np.array([1.0, -2, 0]), "h": 0.1},
+            {"f": cube_of_sum, "w": positive(rng, 5), "h": 0.3},
+            {"f": cube_of_sum, "w": -positive(rng, 7), "h": 0.7},
         ],
-        {
-            "a one-sided difference. Step both ways, and divide by 2h.": (
-                lambda f, w, h: np.array([(f(w + s) - f(w)) / h for s in h * np.eye(len(w))])
+        [
+            Mistake(
+                "one_sided",
+                "Your output matches a one-sided difference. "
+                "Step both ways, and divide by `2 * h`.",
+                lambda f, w, h: np.array([(f(w + s) - f(w)) / h for s in h * np.eye(len(w))]),
             ),
-            "dividing by h. The two points lie 2h apart.": (
-                lambda f, w, h: 2 * numerical_gradient(f, w, h)
+            Mistake(
+                "divided_by_h",
+                "Your output matches dividing by `h`. The two points lie `2 * h` apart.",
+                lambda f, w, h: 2 * numerical_gradient(f, w, h),
             ),
-        },
+            Mistake(
+                "no_brackets",
+                "Your output matches `/ 2 * h`, which multiplies by `h`. Write `/ (2 * h)`.",
+                lambda f, w, h: h**2 * numerical_gradient(f, w, h),
+            ),
+            Mistake(
+                "half_steps",
+                "Your output matches steps of `h / 2` each way. "
+                "Step by the whole of `h`, and divide by `2 * h`.",
+                lambda f, w, h: numerical_gradient(f, w, h / 2),
+            ),
+        ],
+        overwriting="forbidden",
     ),
 ]

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from mlp_course import scratch
-from mlp_course.exercises.exercise import Exercise
+from mlp_course.exercises.cases import labels, normal, positive
+from mlp_course.exercises.exercise import Answer, Exercise, Mistake
 
 
 def linear_backward(
@@ -43,13 +44,14 @@ def confusion_matrix(y: np.ndarray, predicted: np.ndarray, classes: int) -> np.n
     return counts
 
 
-def _run_prelu(layer_class: Any, slopes: np.ndarray, x: np.ndarray, grad: np.ndarray) -> Any:
-    layer = layer_class(slopes)
-    output, grad_x = layer.forward(x), layer.backward(grad)
+def _run_prelu(answer: Answer, slopes: np.ndarray, x: np.ndarray, grad: np.ndarray) -> Any:
+    layer = answer(slopes)
+    layer.forward(-x)  # an earlier batch, which must leave no trace
+    layer.backward(grad.copy())
     return {
-        "the output of forward": output,
-        "the result of backward": grad_x,
-        "slopes.grad": layer.slopes.grad,
+        "the output of `forward`": layer.forward(x),
+        "the result of `backward`": layer.backward(grad),
+        "`slopes.grad`, in a layer that had seen another batch before": layer.slopes.grad,
     }
 
 
@@ -61,6 +63,14 @@ def _prelu_with(slope_gradient: Callable[[np.ndarray, np.ndarray], np.ndarray]) 
             return grad_x
 
     return Mistaken
+
+
+class _Accumulating(PReLU):
+    def backward(self, grad: np.ndarray) -> np.ndarray:
+        before = self.slopes.grad
+        grad_x = super().backward(grad)
+        self.slopes.grad += before
+        return grad_x
 
 
 def _z(x: np.ndarray, reference: np.ndarray) -> np.ndarray:
@@ -77,23 +87,35 @@ EXERCISES = [
         """,
         lambda rng: [
             {"x": np.array([[1.0], [2]]), "W": np.array([[3.0]]), "grad": np.array([[1.0], [10]])},
-            {
-                "x": rng.normal(size=(4, 3)),
-                "W": rng.normal(size=(2, 3)),
-                "grad": rng.normal(size=(4, 2)),
-            },
+            normal(rng, x=(7, 3), W=(5, 3), grad=(7, 5)),
+            normal(rng, x=(6, 9), W=(8, 9), grad=(6, 8)),
         ],
-        {
-            "dividing by the batch size again. The loss has already put 1/n into grad.": (
-                lambda x, W, g: (g @ W, g.T @ x / len(x), g.mean(axis=0))
+        [
+            Mistake(
+                "divided_again",
+                "Your output matches dividing by the batch size again. "
+                "The loss has already put 1/n into `grad`.",
+                lambda x, W, g: (g @ W, g.T @ x / len(x), g.mean(axis=0)),
             ),
-            "a mean for the bias. It is a sum, like the product that gives the weights'.": (
-                lambda x, W, g: (g @ W, g.T @ x, g.mean(axis=0))
+            Mistake(
+                "bias_mean",
+                "Your output matches a mean for the bias. "
+                "Its gradient is a sum over the batch, as that of the weights is.",
+                lambda x, W, g: (g @ W, g.T @ x, g.mean(axis=0)),
             ),
-            "a transposed weight gradient. Weights have shape (n_out, n_in).": (
-                lambda x, W, g: (g @ W, x.T @ g, g.sum(axis=0))
+            Mistake(
+                "bias_not_summed",
+                "Your output matches one bias gradient per example. "
+                "All examples share the bias, so sum over the batch.",
+                lambda x, W, g: (g @ W, g.T @ x, g),
             ),
-        },
+            Mistake(
+                "transposed_weights",
+                "Your output matches a transposed weight gradient. "
+                "Weights have shape `(n_out, n_in)`.",
+                lambda x, W, g: (g @ W, x.T @ g, g.sum(axis=0)),
+            ),
+        ],
     ),
     Exercise(
         "prelu",
@@ -104,30 +126,44 @@ EXERCISES = [
         """,
         lambda rng: [
             {
-                "slopes": np.array([0.5]),
+                "slopes": np.array([0.2]),
                 "x": np.array([[-2.0], [3]]),
                 "grad": np.array([[10.0], [1]]),
             },
-            {
-                "slopes": np.array([0.1, -0.5, 2.0]),
-                "x": rng.normal(size=(6, 3)),
-                "grad": rng.normal(size=(6, 3)),
-            },
+            normal(rng, slopes=3, x=(7, 3), grad=(7, 3)),
+            {"slopes": np.array([0.1, -0.6, 1.7, 0, 0.3]), **normal(rng, x=(19, 5), grad=(19, 5))},
         ],
-        {
-            "a slope gradient that includes positive inputs, where the slope plays no part.": (
-                _prelu_with(lambda grad, x: (grad * x).sum(axis=0))
+        [
+            Mistake(
+                "positive_inputs",
+                "Your output matches a slope gradient that includes the positive inputs. "
+                "The slope plays no part there.",
+                _prelu_with(lambda grad, x: (grad * x).sum(axis=0)),
             ),
-            "a slope gradient averaged over the batch. Sum it.": (
-                _prelu_with(lambda grad, x: (grad * np.minimum(x, 0)).mean(axis=0))
+            Mistake(
+                "averaged",
+                "Your output matches a slope gradient that is averaged over the batch. Sum it.",
+                _prelu_with(lambda grad, x: (grad * np.minimum(x, 0)).mean(axis=0)),
             ),
-            "a slope gradient that leaves out grad, the gradient from above.": (
-                _prelu_with(lambda grad, x: np.minimum(x, 0).sum(axis=0))
+            Mistake(
+                "no_upstream",
+                "Your output matches a slope gradient that leaves out `grad`. "
+                "Multiply by the gradient from above.",
+                _prelu_with(lambda grad, x: np.minimum(x, 0).sum(axis=0)),
             ),
-            "a slope gradient that is never stored. Assign it to self.slopes.grad.": (
-                _prelu_with(lambda grad, x: np.zeros(x.shape[1]))
+            Mistake(
+                "not_stored",
+                "Your output matches a slope gradient that is never stored. "
+                "Assign it to `self.slopes.grad`.",
+                _prelu_with(lambda grad, x: np.zeros(x.shape[1])),
             ),
-        },
+            Mistake(
+                "accumulated",
+                "Your output matches adding to `self.slopes.grad`, which keeps the gradient of the "
+                "last batch. Assign it with `=`.",
+                _Accumulating,
+            ),
+        ],
         run=_run_prelu,
     ),
     Exercise(
@@ -139,16 +175,29 @@ EXERCISES = [
         """,
         lambda rng: [
             {"batch_losses": np.array([0.0, 9]), "batch_sizes": np.array([2, 1])},
-            {"batch_losses": rng.uniform(0, 2, 4), "batch_sizes": np.array([64, 64, 64, 16])},
+            {"batch_losses": positive(rng, 3), "batch_sizes": np.array([10, 10, 7])},
+            {"batch_losses": positive(rng, 5), "batch_sizes": np.array([64, 64, 64, 64, 9])},
         ],
-        {
-            "the plain mean of the batch means, which overweights a short batch.": (
-                lambda losses, sizes: losses.mean()
+        [
+            Mistake(
+                "mean_of_means",
+                "Your output matches the plain mean of the batch means, which overweights a short "
+                "batch. Weight each by its size.",
+                lambda losses, sizes: losses.mean(),
             ),
-            "batch means added up and divided by n. Turn each mean back into a total first.": (
-                lambda losses, sizes: losses.sum() / sizes.sum()
+            Mistake(
+                "means_as_totals",
+                "Your output matches batch means that are added up and divided by n. "
+                "Turn each mean back into a total first.",
+                lambda losses, sizes: losses.sum() / sizes.sum(),
             ),
-        },
+            Mistake(
+                "per_batch",
+                "Your output matches dividing by the number of batches. "
+                "Divide by the number of examples.",
+                lambda losses, sizes: np.mean(losses * sizes),
+            ),
+        ],
     ),
     Exercise(
         "standardize_splits",
@@ -159,19 +208,35 @@ EXERCISES = [
         """,
         lambda rng: [
             {"train": np.array([[0.0], [2]]), "test": np.array([[3.0], [7]])},
-            {"train": rng.normal(1, 2, (6, 3)), "test": rng.normal(2, 1, (4, 3))},
+            normal(rng, train=(7, 3), test=(5, 3)),
+            {"train": 9 * positive(rng, (9, 6)), "test": positive(rng, (8, 6))},
         ],
-        {
-            "statistics of both splits together, which lets the test data shape the training.": (
-                lambda a, b: (_z(a, np.vstack([a, b])), _z(b, np.vstack([a, b])))
+        [
+            Mistake(
+                "pooled",
+                "Your output matches statistics of both splits together, which lets the test data "
+                "shape the training. Use the training data alone.",
+                lambda a, b: (_z(a, np.vstack([a, b])), _z(b, np.vstack([a, b]))),
             ),
-            "statistics of the training data after scaling, which are always 0 and 1.": (
-                lambda a, b: (_z(a, a), b)
+            Mistake(
+                "measured_too_late",
+                "Your output matches statistics of the training data after scaling, which are "
+                "always 0 and 1. Measure them first.",
+                lambda a, b: (_z(a, a), b),
             ),
-            "one mean and deviation per column. Keep one of each for all entries.": (
-                lambda a, b: ((a - a.mean(0)) / a.std(0), (b - a.mean(0)) / a.std(0))
+            Mistake(
+                "per_column",
+                "Your output matches one mean and deviation per column. "
+                "Keep one of each for all entries.",
+                lambda a, b: ((a - a.mean(0)) / a.std(0), (b - a.mean(0)) / a.std(0)),
             ),
-        },
+            Mistake(
+                "test_statistics",
+                "Your output matches statistics of the test data. "
+                "The training data must decide the scale.",
+                lambda a, b: (_z(a, b), _z(b, b)),
+            ),
+        ],
         starter=lambda a, b: (_z(a, a), _z(b, b)),
     ),
     Exercise(
@@ -183,15 +248,28 @@ EXERCISES = [
         """,
         lambda rng: [
             {"y": np.array([0, 0, 1]), "predicted": np.array([1, 1, 1]), "classes": 2},
-            {"y": rng.integers(3, size=30), "predicted": rng.integers(3, size=30), "classes": 4},
+            {"y": labels(rng, 3, 11), "predicted": labels(rng, 3, 11), "classes": 3},
+            {"y": labels(rng, 5, 37), "predicted": labels(rng, 6, 37), "classes": 7},
         ],
-        {
-            "the transpose. Rows are true classes and columns are predictions.": (
-                lambda y, p, classes: confusion_matrix(p, y, classes)
+        [
+            Mistake(
+                "transposed",
+                "Your output matches the transpose. "
+                "Rows are true classes and columns are predictions.",
+                lambda y, p, classes: confusion_matrix(p, y, classes),
             ),
-            "counts[y, predicted] += 1, which counts a repeated pair only once.": (
-                lambda y, p, classes: np.minimum(confusion_matrix(y, p, classes), 1)
+            Mistake(
+                "repeats_lost",
+                "Your output matches `counts[y, predicted] += 1`, which counts a repeated pair "
+                "only once. Add the pairs one at a time.",
+                lambda y, p, classes: np.minimum(confusion_matrix(y, p, classes), 1),
             ),
-        },
+            Mistake(
+                "classes_from_data",
+                "Your output matches a table that is sized by the labels that occur. "
+                "A class may be absent, so use `classes`.",
+                lambda y, p, classes: confusion_matrix(y, p, max(y.max(), p.max()) + 1),
+            ),
+        ],
     ),
 ]

@@ -1,8 +1,12 @@
 """Exercises of chapter 4."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
-from mlp_course.exercises.exercise import Answer, Exercise
+from mlp_course.exercises.cases import labels, normal, positive
+from mlp_course.exercises.exercise import Answer, Exercise, Mistake
 
 
 def leaky_std(n_in: int, slope: float) -> float:
@@ -27,25 +31,21 @@ def _run_uniform(draw: Answer, n_out: int, n_in: int) -> dict[str, object]:
     w = np.asarray(draw(n_out, n_in, np.random.default_rng(0)))
     return {
         "the shape": np.array(w.shape),
-        "the variance times n_in": w.var() * n_in,
-        "the smallest entry times sqrt(n_in)": w.min() * np.sqrt(n_in),
-        "the largest entry times sqrt(n_in)": w.max() * np.sqrt(n_in),
+        "the variance times `n_in`": w.var() * n_in,
+        "the smallest entry times the root of `n_in`": w.min() * np.sqrt(n_in),
+        "the largest entry times the root of `n_in`": w.max() * np.sqrt(n_in),
     }
 
 
-def _spread(x: np.ndarray, W: np.ndarray, b: np.ndarray) -> tuple[float, float]:
-    z = x @ W.T + b
-    return z.mean(), z.std()
+def _dead_case(rng: np.random.Generator, examples: int, units: int, dead: int) -> dict[str, Any]:
+    z, alive = -positive(rng, (examples, units)), rng.permutation(units)[dead:]
+    z[labels(rng, examples, len(alive)), alive] = 0.01  # each is barely on, for one example
+    return {"z": z}
 
 
-def _lsuv_with_variance(x: np.ndarray, W: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, ...]:
-    mean, std = _spread(x, W, b)
-    return W / std**2, (b - mean) / std**2
-
-
-def _lsuv_with_unscaled_bias(x: np.ndarray, W: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, ...]:
-    mean, std = _spread(x, W, b)
-    return W / std, b - mean
+def _lsuv_with(rule: Callable[..., tuple[np.ndarray, np.ndarray]]) -> Answer:
+    """An answer that makes the new parameters from the old ones and the layer's output."""
+    return lambda x, W, b: rule(W, b, x @ W.T + b)
 
 
 EXERCISES = [
@@ -57,16 +57,34 @@ EXERCISES = [
         $d_\text{in} s^2 \cdot \tfrac{1}{2}(1 + k^2) = 1$ gives the result. It is He's rule at
         $k = 0$ and LeCun's at $k = 1$.
         """,
-        lambda rng: [{"n_in": n, "slope": k} for n, k in ((8, 0.0), (4, 1.0), (100, 0.2))],
-        {
-            "the variance. Return its square root.": lambda n, k: leaky_std(n, k) ** 2,
-            "a slope that is not squared. It scales values, so it enters a variance squared.": (
-                lambda n, k: leaky_std(n, k**0.5)
+        lambda rng: [
+            {"n_in": n, "slope": k} for n, k in ((8, 0.0), (4, 1.0), (7, 0.3), (100, 0.2))
+        ],
+        [
+            Mistake(
+                "variance",
+                "Your output matches the variance. Return its square root.",
+                lambda n, k: leaky_std(n, k) ** 2,
             ),
-            "He's rule for plain ReLU. The negative half now contributes too.": (
-                lambda n, k: leaky_std(n, 0)
+            Mistake(
+                "slope_not_squared",
+                "Your output matches a slope that is not squared. "
+                "It scales values, so it enters a variance squared.",
+                lambda n, k: leaky_std(n, k**0.5),
             ),
-        },
+            Mistake(
+                "plain_relu",
+                "Your output matches He's rule for plain ReLU. "
+                "The negative half now contributes too.",
+                lambda n, k: leaky_std(n, 0),
+            ),
+            Mistake(
+                "sum_squared",
+                "Your output matches `(1 + slope)**2`. "
+                "Each half contributes its own square, so only the slope is squared.",
+                lambda n, k: leaky_std(n, 0) / (1 + k),
+            ),
+        ],
     ),
     Exercise(
         "he_uniform",
@@ -75,18 +93,36 @@ EXERCISES = [
         variable on $[-a, a]$ has variance $a^2/3$, so a variance of $2/d_\text{in}$ needs
         $a = \sqrt{6/d_\text{in}}$. On a square layer the first fault is invisible.
         """,
-        lambda rng: [{"n_out": 200, "n_in": 800}, {"n_out": 900, "n_in": 100}],
-        {
-            "a bound that uses the fan-out. A unit sums over n_in inputs.": (
-                lambda n_out, n_in, rng: he_uniform(n_in, n_out, rng).T
+        lambda rng: [{"n_out": 200, "n_in": 900}, {"n_out": 2000, "n_in": 23}],
+        [
+            Mistake(
+                "fan_out",
+                "Your output matches a bound that uses the fan-out. "
+                "A unit sums over `n_in` inputs.",
+                lambda n_out, n_in, rng: he_uniform(n_in, n_out, rng).T,
             ),
-            "a bound equal to the deviation that you want. Uniform values vary less than that.": (
-                lambda n_out, n_in, rng: he_uniform(n_out, n_in, rng) / np.sqrt(3)
+            Mistake(
+                "bound_is_deviation",
+                "Your output matches a bound equal to the deviation that you want. "
+                "Uniform values vary less than that.",
+                lambda n_out, n_in, rng: he_uniform(n_out, n_in, rng) / np.sqrt(3),
             ),
-        },
+            Mistake(
+                "lecun",
+                "Your output matches LeCun's rule, a variance of `1 / n_in`. "
+                "He's rule has twice that.",
+                lambda n_out, n_in, rng: he_uniform(n_out, n_in, rng) / np.sqrt(2),
+            ),
+            Mistake(
+                "xavier",
+                "Your output matches Xavier's rule, which uses both fans. "
+                "He's rule uses the fan-in alone.",
+                lambda n_out, n_in, rng: he_uniform(n_out, n_in, rng) / np.sqrt(1 + n_out / n_in),
+            ),
+        ],
         starter=lambda n_out, n_in, rng: he_uniform(n_in, n_out, rng).T / np.sqrt(3),
         run=_run_uniform,
-        rtol=0.03,
+        rtol=0.03,  # the variance of so many draws is itself uncertain by up to 0.4%
     ),
     Exercise(
         "dead_share",
@@ -97,19 +133,40 @@ EXERCISES = [
         lambda rng: [
             {"z": np.array([[-1.0, 2, -3], [-2, -1, 4]])},
             {"z": np.array([[0.0, 1], [-1, 1]])},
-            {"z": rng.normal(-1, 1, (5, 40))},
+            _dead_case(rng, 3, 7, dead=5),
+            _dead_case(rng, 6, 11, dead=3),
         ],
-        {
-            "the share of entries that are off. A dead unit is off in every row.": (
-                lambda z: np.mean(z <= 0)
+        [
+            Mistake(
+                "entries",
+                "Your output matches the share of entries that are off. "
+                "A dead unit is off in every row.",
+                lambda z: np.mean(z <= 0),
             ),
-            "the share of examples for which all units are off. Units are columns.": (
-                lambda z: dead_share(z.T)
+            Mistake(
+                "rows",
+                "Your output matches the share of examples for which all units are off. "
+                "Units are columns.",
+                lambda z: dead_share(z.T),
             ),
-            "counting z = 0 as alive. ReLU passes no gradient there.": (
-                lambda z: np.mean((z < 0).all(axis=0))
+            Mistake(
+                "zero_is_alive",
+                "Your output matches counting `z = 0` as alive. ReLU passes no gradient there.",
+                lambda z: np.mean((z < 0).all(axis=0)),
             ),
-        },
+            Mistake(
+                "ever_off",
+                "Your output matches the share of units that are off for some example. "
+                "A dead unit is off for all of them.",
+                lambda z: np.mean((z <= 0).any(axis=0)),
+            ),
+            Mistake(
+                "alive",
+                "Your output matches the share of units that are alive. "
+                "Return the share of the others.",
+                lambda z: 1 - dead_share(z),
+            ),
+        ],
     ),
     Exercise(
         "lsuv_step",
@@ -119,13 +176,38 @@ EXERCISES = [
         """,
         lambda rng: [
             {"x": np.array([[1.0], [3]]), "W": np.array([[2.0]]), "b": np.array([1.0])},
-            {"x": rng.normal(1, 2, (8, 3)), "W": rng.normal(size=(4, 3)), "b": rng.normal(size=4)},
+            normal(rng, x=(7, 3), W=(5, 3), b=5),
+            normal(rng, x=(6, 9), W=(8, 9), b=8),
         ],
-        {
-            "dividing by the variance. Divide by the standard deviation.": _lsuv_with_variance,
-            "a bias that is shifted but not scaled. It is part of the output too.": (
-                _lsuv_with_unscaled_bias
+        [
+            Mistake(
+                "variance",
+                "Your output matches dividing by the variance. Divide by the standard deviation.",
+                _lsuv_with(lambda W, b, z: (W / z.var(), (b - z.mean()) / z.var())),
             ),
-        },
+            Mistake(
+                "bias_not_scaled",
+                "Your output matches a bias that is shifted but not scaled. "
+                "It is part of the output too.",
+                _lsuv_with(lambda W, b, z: (W / z.std(), b - z.mean())),
+            ),
+            Mistake(
+                "bias_not_shifted",
+                "Your output matches an output that is scaled but not centred. "
+                "Subtract the mean from the bias.",
+                _lsuv_with(lambda W, b, z: (W / z.std(), b / z.std())),
+            ),
+            Mistake(
+                "per_unit",
+                "Your output matches one mean and deviation per unit. "
+                "Take one of each over all entries.",
+                _lsuv_with(lambda W, b, z: (W / z.std(0)[:, None], (b - z.mean(0)) / z.std(0))),
+            ),
+            Mistake(
+                "unbiased",
+                "Your output matches a variance divided by n − 1. Divide by n, as `np.std` does.",
+                _lsuv_with(lambda W, b, z: (W / z.std(ddof=1), (b - z.mean()) / z.std(ddof=1))),
+            ),
+        ],
     ),
 ]

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mlp_course.exercises.exercise import Exercise
+from mlp_course.exercises.cases import labels, normal, positive
+from mlp_course.exercises.exercise import Exercise, Mistake
 
 
 def dropout(a: np.ndarray, u: np.ndarray, rate: float, training: bool) -> np.ndarray:
@@ -31,6 +32,16 @@ def smooth_targets(y: np.ndarray, classes: int, alpha: float) -> np.ndarray:
     return (1 - alpha) * np.eye(classes)[y] + alpha / classes
 
 
+def _dropout_case(rng: np.random.Generator, n: int, d: int, rate: float) -> dict[str, object]:
+    u = rng.permutation(np.linspace(0.01, 0.99, n * d)).round(2).reshape(n, d)
+    return {**normal(rng, a=(n, d)), "u": u, "rate": rate}
+
+
+def _ridge_case(rng: np.random.Generator, n: int, slope: float, decay: float) -> dict[str, object]:
+    x = positive(rng, n) * (-1) ** np.arange(n)
+    return {"x": x, "y": slope * x + positive(rng, n), "decay": decay}
+
+
 EXERCISES = [
     Exercise(
         "dropout",
@@ -40,26 +51,41 @@ EXERCISES = [
         already right in training, evaluation must return its input unchanged.
         """,
         lambda rng: [
-            {"a": a, "u": u, "rate": rate, "training": training}
-            for a, u, rate in [
-                (np.array([4.0, 8]), np.array([0.1, 0.9]), 0.2),
-                (rng.random((3, 4)), rng.random((3, 4)), 0.7),
+            {**case, "training": training}
+            for case in [
+                {"a": np.array([4.0, 8]), "u": np.array([0.1, 0.9]), "rate": 0.2},
+                {"a": np.array([3.0, 6]), "u": np.array([0.25, 0.1]), "rate": 0.25},
+                _dropout_case(rng, 3, 5, 0.675),
+                _dropout_case(rng, 7, 6, 0.335),
             ]
             for training in (True, False)
         ],
-        {
-            "dividing by the rate. Divide by the probability of being kept.": (
-                lambda a, u, rate, training: a * (u >= rate) / rate if training else a
+        [
+            Mistake(
+                "divided_by_rate",
+                "Your output matches dividing by the rate. "
+                "Divide by the probability of being kept.",
+                lambda a, u, rate, training: a * (u >= rate) / rate if training else a,
             ),
-            "scaling in evaluation too. Inverted dropout has done that in training.": (
-                lambda a, u, rate, training: (
-                    dropout(a, u, rate, True) if training else a * (1 - rate)
-                )
+            Mistake(
+                "scaled_in_evaluation",
+                "Your output matches scaling in evaluation too. "
+                "Inverted dropout has done that in training.",
+                lambda a, u, p, training: dropout(a, u, p, True) if training else a * (1 - p),
             ),
-            "the original form of dropout, which scales in evaluation. Write the inverted one.": (
-                lambda a, u, rate, training: a * (u >= rate) if training else a * (1 - rate)
+            Mistake(
+                "not_inverted",
+                "Your output matches the original form of dropout, which scales in evaluation. "
+                "Write the inverted one.",
+                lambda a, u, rate, training: a * (u >= rate) if training else a * (1 - rate),
             ),
-        },
+            Mistake(
+                "tie_dropped",
+                "Your output matches dropping an entry where `u` equals the rate. "
+                "Drop it only where `u < rate`.",
+                lambda a, u, rate, training: a * (u > rate) / (1 - rate) if training else a,
+            ),
+        ],
         starter=lambda a, u, rate, training: a * (u >= rate) / rate if training else a * (1 - rate),
     ),
     Exercise(
@@ -71,16 +97,35 @@ EXERCISES = [
         """,
         lambda rng: [
             {"w": np.array([1.0, 2]), "a": np.array([3.0, 1]), "rate": 0.2},
-            {"w": rng.normal(size=6), "a": rng.random(6), "rate": 0.7},
+            {**normal(rng, w=3, a=3), "rate": 0.7},
+            {**normal(rng, w=7, a=7), "rate": 0.35},
         ],
-        {
-            "masks of 0 or 1. The kept entries are scaled by 1 / (1 - rate).": (
-                lambda w, a, p: p * (1 - p) * np.sum((w * a) ** 2)
+        [
+            Mistake(
+                "unscaled_masks",
+                "Your output matches masks of 0 or 1. "
+                "The kept entries are scaled by `1 / (1 - rate)`.",
+                lambda w, a, p: p * (1 - p) * np.sum((w * a) ** 2),
             ),
-            "one mask shared by all inputs. Square each term before summing.": (
-                lambda w, a, p: p / (1 - p) * (w @ a) ** 2
+            Mistake(
+                "shared_mask",
+                "Your output matches one mask that all inputs share. "
+                "Square each term before summing.",
+                lambda w, a, p: p / (1 - p) * (w @ a) ** 2,
             ),
-        },
+            Mistake(
+                "rate_as_kept",
+                "Your output matches taking `rate` as the probability of being kept. "
+                "It is that of being dropped.",
+                lambda w, a, p: dropout_variance(w, a, 1 - p),
+            ),
+            Mistake(
+                "second_moment",
+                "Your output matches using the mean of a mask's square. "
+                "Its variance is that less its squared mean, 1.",
+                lambda w, a, p: dropout_variance(w, a, p) / p,
+            ),
+        ],
     ),
     Exercise(
         "ridge_minimum",
@@ -91,16 +136,28 @@ EXERCISES = [
         """,
         lambda rng: [
             {"x": np.array([1.0, 1]), "y": np.array([3.0, 3]), "decay": 1.0},
-            {"x": rng.normal(size=9), "y": rng.normal(size=9), "decay": 0.3},
+            _ridge_case(rng, 3, slope=7, decay=0.3),
+            _ridge_case(rng, 7, slope=-9, decay=1.7),
         ],
-        {
-            "a penalty without its factor of 1/2, or a squared error with one.": (
-                lambda x, y, decay: ridge_minimum(x, y, 2 * decay)
+        [
+            Mistake(
+                "factor_of_two",
+                "Your output matches a penalty without its factor of 1/2, or a squared error with "
+                "one. Differentiating the squared error leaves a 2.",
+                lambda x, y, decay: ridge_minimum(x, y, 2 * decay),
             ),
-            "a summed squared error. It is a mean.": (
-                lambda x, y, decay: ridge_minimum(x, y, decay / len(x))
+            Mistake(
+                "summed",
+                "Your output matches a summed squared error. It is a mean.",
+                lambda x, y, decay: ridge_minimum(x, y, decay / len(x)),
             ),
-        },
+            Mistake(
+                "no_penalty",
+                "Your output matches the minimum without a penalty. "
+                "The penalty adds `decay * w` to the derivative.",
+                lambda x, y, decay: ridge_minimum(x, y, 0),
+            ),
+        ],
     ),
     Exercise(
         "stopping_point",
@@ -111,17 +168,41 @@ EXERCISES = [
         lambda rng: [
             {"val_losses": [3.0, 2, 4, 5, 1], "patience": 2},
             {"val_losses": [3.0, 2, 1], "patience": 1},
+            {"val_losses": [1.0, 3, 2, 2], "patience": 2},
+            {"val_losses": [2.0, 2, 3, 1], "patience": 2},
             {"val_losses": [5.0, 6, 4, 4, 4.5, 4.2, 3], "patience": 3},
+            {"val_losses": [900.0, 700, 800, 600, 650, 640], "patience": 7},
+            {
+                "val_losses": [9.0, 8, 8.5, 8.4, 7.9, 8, 7.8999, 9, 8.8, 8.6, 8.4, 8.2, 0.5],
+                "patience": 5,
+            },
         ],
-        {
-            "the best epoch of the whole list. Epochs after the stop never ran.": (
-                lambda losses, p: (int(np.argmin(losses)), stopping_point(losses, p)[1])
+        [
+            Mistake(
+                "best_of_all",
+                "Your output matches the best epoch of the whole list. "
+                "Epochs after the stop never ran.",
+                lambda losses, p: (int(np.argmin(losses)), stopping_point(losses, p)[1]),
             ),
-            "waiting one epoch too long.": lambda losses, p: stopping_point(losses, p + 1),
-            "treating a tie as an improvement.": lambda losses, p: stopping_point(
-                [loss - 1e-9 * i for i, loss in enumerate(losses)], p
+            Mistake(
+                "too_late",
+                "Your output matches waiting one epoch too long. "
+                "Stop as soon as `patience` epochs have failed.",
+                lambda losses, p: stopping_point(losses, p + 1),
             ),
-        },
+            Mistake(
+                "tie_improves",
+                "Your output matches treating a tie as an improvement. "
+                "Only a lower loss beats the record.",
+                lambda losses, p: stopping_point([x - 1e-9 * i for i, x in enumerate(losses)], p),
+            ),
+            Mistake(
+                "counted_from_one",
+                "Your output matches epochs that are counted from 1. "
+                "Return indices, which start at 0.",
+                lambda losses, p: tuple(i + 1 for i in stopping_point(losses, p)),
+            ),
+        ],
     ),
     Exercise(
         "smooth_targets",
@@ -131,15 +212,28 @@ EXERCISES = [
         """,
         lambda rng: [
             {"y": np.array([0]), "classes": 2, "alpha": 0.2},
-            {"y": rng.integers(4, size=3), "classes": 5, "alpha": 0.1},
+            {"y": labels(rng, 3, 7), "classes": 3, "alpha": 0.1},
+            {"y": labels(rng, 5, 6), "classes": 9, "alpha": 0.35},
         ],
-        {
-            "spreading alpha over the wrong classes only. PyTorch spreads it over all of them.": (
-                lambda y, c, alpha: smooth_targets(y, c, alpha * c / (c - 1))
+        [
+            Mistake(
+                "others_only",
+                "Your output matches spreading `alpha` over the wrong classes only. "
+                "PyTorch spreads it over all of them.",
+                lambda y, c, alpha: smooth_targets(y, c, alpha * c / (c - 1)),
             ),
-            "rows that sum to more than 1. Take alpha away before you spread it.": (
-                lambda y, c, alpha: np.eye(c)[y] + alpha / c
+            Mistake(
+                "sum_above_one",
+                "Your output matches rows that sum to more than 1. "
+                "Take `alpha` away before you spread it.",
+                lambda y, c, alpha: np.eye(c)[y] + alpha / c,
             ),
-        },
+            Mistake(
+                "sum_below_one",
+                "Your output matches rows that sum to less than 1. "
+                "The true class gets its share of `alpha` too.",
+                lambda y, c, alpha: np.where(np.eye(c)[y], 1 - alpha, alpha / c),
+            ),
+        ],
     ),
 ]

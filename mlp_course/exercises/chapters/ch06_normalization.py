@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mlp_course.exercises.exercise import Exercise
+from mlp_course.exercises.cases import normal, positive
+from mlp_course.exercises.exercise import Exercise, Mistake
 
 
 def batchnorm_forward(x: np.ndarray, gamma: np.ndarray, beta: np.ndarray, eps: float) -> np.ndarray:
@@ -39,9 +40,18 @@ def _rms(x: np.ndarray, eps: float) -> np.ndarray:
     return np.sqrt(np.mean(x**2, axis=1, keepdims=True) + eps)
 
 
+def _running_case(rng: np.random.Generator, n: int, d: int, momentum: float) -> dict[str, object]:
+    return {
+        **normal(rng, mean=d),
+        "var": positive(rng, d),
+        **normal(rng, x=(n, d)),
+        "momentum": momentum,
+    }
+
+
 def _fold_case(rng: np.random.Generator, n_out: int, n_in: int) -> dict[str, np.ndarray]:
-    vectors = {name: rng.integers(2, 9, n_out) / 2 for name in ("b", "mean", "s", "gamma", "beta")}
-    return {"W": rng.integers(1, 5, (n_out, n_in)) / 1, **vectors}
+    layer = normal(rng, W=(n_out, n_in), b=n_out, mean=n_out)
+    return {**layer, "s": positive(rng, n_out), **normal(rng, gamma=n_out, beta=n_out)}
 
 
 EXERCISES = [
@@ -54,24 +64,40 @@ EXERCISES = [
         """,
         lambda rng: [
             {"x": np.array([[0.0], [4]]), "gamma": np.ones(1), "beta": np.zeros(1), "eps": 0.1},
-            {
-                "x": rng.normal(1, 2, (5, 3)),
-                "gamma": rng.normal(size=3),
-                "beta": rng.normal(size=3),
-                "eps": 1e-5,
-            },
+            {**normal(rng, x=(5, 3), gamma=3, beta=3), "eps": 0.03},
+            {**normal(rng, x=(6, 7), gamma=7, beta=7), "eps": 0.3},
         ],
-        {
-            "a variance divided by n − 1. Normalizing uses the one divided by n.": (
-                lambda x, g, b, eps: g * (x - x.mean(0)) / np.sqrt(x.var(0, ddof=1) + eps) + b
+        [
+            Mistake(
+                "unbiased",
+                "Your output matches a variance divided by n − 1. "
+                "Normalizing uses the one divided by n.",
+                lambda x, g, b, eps: g * (x - x.mean(0)) / np.sqrt(x.var(0, ddof=1) + eps) + b,
             ),
-            "eps added to the deviation. It goes inside the square root.": (
-                lambda x, g, b, eps: g * (x - x.mean(0)) / (x.std(0) + eps) + b
+            Mistake(
+                "eps_outside",
+                "Your output matches `eps` added to the deviation. It goes inside the square root.",
+                lambda x, g, b, eps: g * (x - x.mean(0)) / (x.std(0) + eps) + b,
             ),
-            "statistics of each row, which is LayerNorm. BatchNorm works down the columns.": (
-                lambda x, g, b, eps: g * batchnorm_forward(x.T, np.ones(1), np.zeros(1), eps).T + b
+            Mistake(
+                "eps_ignored",
+                "Your output matches a formula that ignores the `eps` that it is given. "
+                "Add it to the variance.",
+                lambda x, g, b, eps: batchnorm_forward(x, g, b, 0),
             ),
-        },
+            Mistake(
+                "rows",
+                "Your output matches statistics of each row, which is LayerNorm. "
+                "BatchNorm works down the columns.",
+                lambda x, g, b, eps: g * batchnorm_forward(x.T, np.ones(1), np.zeros(1), eps).T + b,
+            ),
+            Mistake(
+                "no_scale_or_shift",
+                "Your output matches the standardized values alone. "
+                "Scale them by `gamma` and shift them by `beta`.",
+                lambda x, g, b, eps: batchnorm_forward(x, np.ones(1), np.zeros(1), eps),
+            ),
+        ],
     ),
     Exercise(
         "update_running",
@@ -81,21 +107,28 @@ EXERCISES = [
         """,
         lambda rng: [
             {"mean": np.zeros(1), "var": np.ones(1), "x": np.array([[0.0], [4]]), "momentum": 0.1},
-            {"mean": rng.random(3), "var": rng.random(3), "x": rng.random((5, 3)), "momentum": 0.3},
+            _running_case(rng, 5, 3, momentum=0.3),
+            _running_case(rng, 6, 7, momentum=0.85),
         ],
-        {
-            "momentum as the share of the old value. It is the share of the new one.": (
-                lambda mean, var, x, m: update_running(mean, var, x, 1 - m)
+        [
+            Mistake(
+                "momentum_reversed",
+                "Your output matches `momentum` as the share of the old value. "
+                "It is the share of the new one.",
+                lambda mean, var, x, m: update_running(mean, var, x, 1 - m),
             ),
-            "a running variance divided by n. This is the one that divides by n − 1.": (
-                lambda mean, var, x, m: (mean + m * (x.mean(0) - mean), var + m * (x.var(0) - var))
+            Mistake(
+                "biased",
+                "Your output matches a running variance divided by n. "
+                "This is the one that divides by n − 1.",
+                lambda mean, var, x, m: (mean + m * (x.mean(0) - mean), var + m * (x.var(0) - var)),
             ),
-        },
+        ],
         starter=lambda mean, var, x, m: (
             m * mean + (1 - m) * x.mean(0),
             m * var + (1 - m) * x.var(0),
         ),
-        in_place=True,
+        overwriting="allowed",
     ),
     Exercise(
         "rmsnorm_backward",
@@ -106,18 +139,33 @@ EXERCISES = [
         """,
         lambda rng: [
             {"x": np.array([[3.0, 4]]), "grad": np.array([[1.0, 0]]), "eps": 0.0},
-            {"x": rng.normal(1, 2, (3, 5)), "grad": rng.normal(size=(3, 5)), "eps": 0.1},
+            {**normal(rng, x=(3, 5), grad=(3, 5)), "eps": 0.1},
+            {**normal(rng, x=(7, 6), grad=(7, 6)), "eps": 0.3},
         ],
-        {
-            "treating s as a constant. Every input also changes s.": (
-                lambda x, grad, eps: grad / _rms(x, eps)
+        [
+            Mistake(
+                "constant_s",
+                "Your output matches treating `s` as a constant. Every input also changes `s`.",
+                lambda x, grad, eps: grad / _rms(x, eps),
             ),
-            "LayerNorm's three terms. With no mean subtracted, one of them is absent.": (
-                lambda x, grad, eps: (
-                    rmsnorm_backward(x, grad, eps) - grad.mean(1, keepdims=True) / _rms(x, eps)
-                )
+            Mistake(
+                "three_terms",
+                "Your output matches LayerNorm's three terms. "
+                "With no mean subtracted, one of them is absent.",
+                lambda x, g, eps: rmsnorm_backward(x, g, eps) - g.mean(1)[:, None] / _rms(x, eps),
             ),
-        },
+            Mistake(
+                "own_output_only",
+                "Your output matches the effect of each input on its own output alone. "
+                "Through `s`, it changes every output of its row.",
+                lambda x, g, eps: g * (1 - (x / _rms(x, eps)) ** 2 / x.shape[1]) / _rms(x, eps),
+            ),
+            Mistake(
+                "eps_ignored",
+                "Your output matches a formula that ignores `eps`. It is part of `s`.",
+                lambda x, grad, eps: rmsnorm_backward(x, grad, 0),
+            ),
+        ],
     ),
     Exercise(
         "fold_batchnorm",
@@ -126,14 +174,36 @@ EXERCISES = [
         Multiplying out scales *row* $i$ of $W$ by $\gamma_i/s_i$ and leaves a constant. So
         BatchNorm need cost nothing at prediction time. LayerNorm cannot be folded in this way.
         """,
-        lambda rng: [_fold_case(rng, 2, 2), _fold_case(rng, 3, 5)],
-        {
-            "scaling the columns of W. Each output unit is a row.": (
-                lambda W, b, mean, s, g, beta: (W * (g / s), g / s * (b - mean) + beta)
+        lambda rng: [
+            {
+                "W": np.array([[1.0, 2], [3, 4]]),
+                "b": np.array([1.0, 5]),
+                "mean": np.array([3.0, 2]),
+                "s": np.array([2.0, 4]),
+                "gamma": np.array([6.0, 2]),
+                "beta": np.array([1.0, 0]),
+            },
+            _fold_case(rng, 3, 5),
+            _fold_case(rng, 7, 6),
+        ],
+        [
+            Mistake(
+                "columns",
+                "Your output matches scaling the columns of `W`. Each output unit is a row.",
+                lambda W, b, mean, s, g, beta: (W * (g / s), g / s * (b - mean) + beta),
             ),
-            "a bias that is not scaled. The factor multiplies b − mean as well.": (
-                lambda W, b, mean, s, g, beta: ((g / s)[:, None] * W, b - mean + beta)
+            Mistake(
+                "bias_not_scaled",
+                "Your output matches a bias that is not scaled. "
+                "The factor multiplies `b - mean` as well.",
+                lambda W, b, mean, s, g, beta: ((g / s)[:, None] * W, b - mean + beta),
             ),
-        },
+            Mistake(
+                "root_of_s",
+                "Your output matches dividing by the root of `s`. "
+                "It is a standard deviation already.",
+                lambda W, b, mean, s, g, beta: fold_batchnorm(W, b, mean, np.sqrt(s), g, beta),
+            ),
+        ],
     ),
 ]

@@ -4,7 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from mlp_course.exercises.exercise import Exercise
+from mlp_course.exercises.cases import normal, positive
+from mlp_course.exercises.exercise import Exercise, Mistake
 
 
 def momentum_descent(w: np.ndarray, grads: np.ndarray, lr: float, beta: float) -> np.ndarray:
@@ -58,11 +59,30 @@ def _rmsprop_with_l2(w: np.ndarray, grads: np.ndarray, lr: float, decay: float) 
     return w
 
 
-def _cases(rng: np.random.Generator, **settings: float) -> list[dict[str, object]]:
+def _rmsprop_with_eps_inside(
+    w: np.ndarray, grads: np.ndarray, lr: float, decay: float
+) -> np.ndarray:
+    v = 0.0
+    for g in grads:
+        v = 0.99 * v + 0.01 * g**2
+        w = (1 - lr * decay) * w - lr * g / np.sqrt(v + 1e-8)
+    return w
+
+
+def _cases(rng: np.random.Generator, **settings: tuple[float, float]) -> list[dict[str, object]]:
+    """Runs of 1 to 23 steps. The last uses the second value of each setting."""
+
+    def run(steps: int, d: int) -> dict[str, np.ndarray]:
+        grads = positive(rng, (steps, d)) * rng.choice([-1, 1], (steps, d))  # far above epsilon
+        return {**normal(rng, w=d), "grads": grads}
+
+    first, second = (dict(zip(settings, values)) for values in zip(*settings.values()))
     return [
-        {"w": np.array([1.0]), "grads": np.array([[2.0]]), **settings},
-        {"w": np.array([1.0]), "grads": np.array([[2.0], [-1]]), **settings},
-        {"w": rng.normal(size=3), "grads": rng.normal(size=(8, 3)), **settings},
+        {"w": np.array([1.0]), "grads": np.array([[2.0]]), **first},
+        {"w": np.array([1.0]), "grads": np.array([[2.0], [-1]]), **first},
+        {"w": np.array([1.0, 3]), "grads": np.array([[0.0, 3], [1, 0]]), **first},
+        {**run(5, 3), **first},
+        {**run(23, 7), **second},
     ]
 
 
@@ -74,19 +94,32 @@ EXERCISES = [
         texts add $(1 - \beta)g$ instead, which is the same method with a rate $1 - \beta$ times
         as large. PyTorch's SGD uses this form, and its Adam uses the other.
         """,
-        partial(_cases, lr=0.1, beta=0.9),
-        {
-            "a moving average, with (1 − beta) * g. SGD's momentum adds the whole gradient.": (
-                lambda w, grads, lr, beta: momentum_descent(w, grads, lr * (1 - beta), beta)
+        partial(_cases, lr=(0.1, 0.03), beta=(0.9, 0.6)),
+        [
+            Mistake(
+                "moving_average",
+                "Your output matches a moving average, with `(1 - beta) * g`. "
+                "SGD's momentum adds the whole gradient.",
+                lambda w, grads, lr, beta: momentum_descent(w, grads, lr * (1 - beta), beta),
             ),
-            "stepping with the old velocity. Update the velocity first.": (
-                lambda w, grads, lr, beta: momentum_descent(w, grads[:-1], lr, beta)
+            Mistake(
+                "old_velocity",
+                "Your output matches stepping with the old velocity. Update the velocity first.",
+                lambda w, grads, lr, beta: momentum_descent(w, grads[:-1], lr, beta),
             ),
-            "plain SGD. The velocity must survive from one step to the next.": (
-                lambda w, grads, lr, beta: momentum_descent(w, grads, lr, 0)
+            Mistake(
+                "plain_sgd",
+                "Your output matches plain SGD. "
+                "The velocity must survive from one step to the next.",
+                lambda w, grads, lr, beta: momentum_descent(w, grads, lr, 0),
             ),
-        },
-        in_place=True,
+            Mistake(
+                "nesterov",
+                "Your output matches Nesterov's look-ahead. Step along the velocity alone.",
+                lambda w, g, lr, beta: momentum_descent(w - lr * g.sum(0), g, lr * beta, beta),
+            ),
+        ],
+        overwriting="allowed",
     ),
     Exercise(
         "best_rate",
@@ -96,15 +129,34 @@ EXERCISES = [
         best rate makes them equal. The factor is $(\kappa - 1)/(\kappa + 1)$, and the curvatures
         in between play no part.
         """,
-        lambda rng: [{"curvatures": np.array(c)} for c in ([1.0, 3], [5.0, 3, 50, 2, 7])],
-        {
-            "the rate that is best for the steepest direction alone. It can be larger.": (
-                lambda c: (1 / c.max(), 1 - c.min() / c.max())
+        lambda rng: [
+            {"curvatures": np.array(c)} for c in ([1.0, 3], [7.0, 0.3, 1.1], [5.0, 3, 50, 2.5, 7])
+        ],
+        [
+            Mistake(
+                "steepest_only",
+                "Your output matches the rate that is best for the steepest direction alone. "
+                "It can be larger.",
+                lambda c: (1 / c.max(), 1 - c.min() / c.max()),
             ),
-            "the limit of stability, where the steepest direction no longer shrinks.": (
-                lambda c: (2 / c.max(), 1.0)
+            Mistake(
+                "stability_limit",
+                "Your output matches the limit of stability, where the steepest direction no "
+                "longer shrinks. The best rate is below it.",
+                lambda c: (2 / c.max(), 1.0),
             ),
-        },
+            Mistake(
+                "mean_curvature",
+                "Your output matches one over the mean curvature. "
+                "Only the smallest and the largest matter.",
+                lambda c: (1 / c.mean(), np.abs(1 - c / c.mean()).max()),
+            ),
+            Mistake(
+                "swapped",
+                "Your output matches `(factor, rate)`. Return the rate first.",
+                lambda c: best_rate(c)[::-1],
+            ),
+        ],
     ),
     Exercise(
         "adam",
@@ -113,22 +165,31 @@ EXERCISES = [
         test of any Adam is that its first step moves each weight by exactly `lr`. The broken
         version moved it by $0.1/\sqrt{0.001} \approx 3.2$ times as much.
         """,
-        partial(_cases, lr=0.1),
-        {
-            "correcting m only. v starts at zero too.": partial(
-                _faulty_adam, first=True, second=False
+        lambda rng: [
+            *_cases(rng, lr=(0.1, 0.3)),
+            # Any place for epsilon passes at this rate, unless the denominator can vanish.
+            {"w": np.array([1.0]), "grads": np.array([[1e-8]]), "lr": 1e-5},
+        ],
+        [
+            Mistake(
+                "v_uncorrected",
+                "Your output matches correcting `m` only. The average `v` starts at zero too.",
+                partial(_faulty_adam, first=True, second=False),
             ),
-            "correcting v only. m starts at zero too.": partial(
-                _faulty_adam, first=False, second=True
+            Mistake(
+                "m_uncorrected",
+                "Your output matches correcting `v` only. The average `m` starts at zero too.",
+                partial(_faulty_adam, first=False, second=True),
             ),
-            "the correction of step 1 at every step. Raise each beta to the power t.": partial(
-                _faulty_adam, first=True, second=True, count=False
+            Mistake(
+                "step_not_counted",
+                "Your output matches the correction of step 1 at every step. "
+                "Raise each beta to the power `t`.",
+                partial(_faulty_adam, first=True, second=True, count=False),
             ),
-        },
+        ],
         starter=partial(_faulty_adam, first=False, second=False),
-        in_place=True,
-        rtol=1e-4,  # where epsilon goes makes no difference that matters
-        atol=1e-5,
+        overwriting="allowed",
     ),
     Exercise(
         "rmsprop_w",
@@ -137,16 +198,35 @@ EXERCISES = [
         shrinks by the same share whatever its gradients. As in PyTorch's AdamW, the shrinking is
         multiplied by the learning rate and applied before the gradient step.
         """,
-        partial(_cases, lr=0.1, decay=0.5),
-        {
-            "an L2 penalty, added to the gradient and then rescaled with it.": _rmsprop_with_l2,
-            "shrinking by decay alone. The factor is 1 − lr * decay.": (
-                lambda w, grads, lr, decay: rmsprop_w(w, grads, lr, decay / lr)
+        lambda rng: [
+            *_cases(rng, lr=(0.1, 0.03), decay=(0.3, 0.7)),
+            # A gradient so small that the size of epsilon shows.
+            {"w": np.array([1.0]), "grads": np.array([[3e-7]]), "lr": 0.1, "decay": 0.3},
+        ],
+        [
+            Mistake(
+                "l2_penalty",
+                "Your output matches an L2 penalty, which is added to the gradient and then "
+                "rescaled with it. Shrink the weights directly.",
+                _rmsprop_with_l2,
             ),
-            "shrinking after the gradient step. PyTorch shrinks first.": (
-                lambda w, grads, lr, d: rmsprop_w(w, grads, lr * (1 - lr * d), d / (1 - lr * d))
+            Mistake(
+                "decay_without_rate",
+                "Your output matches shrinking by `decay` alone. The factor is `1 - lr * decay`.",
+                lambda w, grads, lr, decay: rmsprop_w(w, grads, lr, decay / lr),
             ),
-        },
-        in_place=True,
+            Mistake(
+                "shrinks_last",
+                "Your output matches shrinking after the gradient step. PyTorch shrinks first.",
+                lambda w, grads, lr, d: rmsprop_w(w, grads, lr * (1 - lr * d), d / (1 - lr * d)),
+            ),
+            Mistake(
+                "no_decay",
+                "Your output matches plain RMSProp. Shrink the weights at every step too.",
+                lambda w, grads, lr, decay: rmsprop_w(w, grads, lr, 0),
+            ),
+        ],
+        also_right=[_rmsprop_with_eps_inside],
+        overwriting="allowed",
     ),
 ]

@@ -1,11 +1,9 @@
 """Exercises of chapter 8."""
 
-from typing import Any
-
 import numpy as np
-import torch
 
-from mlp_course.exercises.exercise import Answer, Exercise
+from mlp_course.exercises.cases import normal
+from mlp_course.exercises.exercise import Exercise, Mistake
 
 
 def cosine_to_floor(step: int, total: int, floor: float) -> float:
@@ -21,48 +19,56 @@ def clip(grads: list[np.ndarray], max_norm: float) -> list[np.ndarray]:
     return [g * (max_norm / norm) if norm > max_norm else g for g in grads]
 
 
-def rates_used(optimizer: torch.optim.Optimizer, epochs: int, batches: int) -> list[float]:
-    scheduler = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, T_max=epochs * batches)
-    rates = []
-    for _ in range(epochs):
-        for _ in range(batches):
-            rates.append(optimizer.param_groups[0]["lr"])
-            optimizer.step()
-            scheduler.step()
-    return rates
-
-
-def _run_rates(answer: Answer, epochs: int, batches: int) -> Any:
-    return np.array(answer(torch.optim.SGD([torch.zeros(1)], lr=1.0), epochs, batches))
-
-
-def _cosine_of(steps: np.ndarray, total: int) -> list[float]:
-    return [cosine_to_floor(step, total, 0) for step in steps]
-
-
 def _norm(grads: list[np.ndarray]) -> float:
     return np.sqrt(sum(np.sum(g**2) for g in grads))
 
 
-EXERCISES = [
+def _scaled_down(grads: list[np.ndarray], max_norm: float, norm: float) -> list[np.ndarray]:
+    return [g * max_norm / max(norm, max_norm) for g in grads]
+
+
+EXERCISES: list[Exercise | str] = [
     Exercise(
         "cosine_to_floor",
         cosine_to_floor,
         """The plain cosine schedule runs from 1 to 0. Multiplying by `1 - floor` and adding `floor`
         maps that onto the range from 1 to `floor`, as `eta_min` does in PyTorch.
         """,
-        lambda rng: [{"step": step, "total": 10, "floor": 0.1} for step in (0, 5, 9)],
-        {
-            "a curve that is lifted but not shrunk, so that it starts above 1.": (
-                lambda step, total, floor: floor + cosine_to_floor(step, total, 0)
+        lambda rng: [
+            {"step": step, "total": total, "floor": floor}
+            for step, total, floor in [
+                (0, 10, 0.1),
+                (5, 10, 0.1),
+                (10, 10, 0.1),
+                (3, 7, 0.35),
+                (9, 11, 0.03),
+            ]
+        ],
+        [
+            Mistake(
+                "lifted",
+                "Your output matches a curve that is lifted but not shrunk, so that it starts "
+                "above 1. Shrink it by `1 - floor`.",
+                lambda step, total, floor: floor + cosine_to_floor(step, total, 0),
             ),
-            "a curve that is cut off at the floor. Rescale all of it.": (
-                lambda step, total, floor: max(floor, cosine_to_floor(step, total, 0))
+            Mistake(
+                "cut_off",
+                "Your output matches a curve that is cut off at the floor. Rescale all of it.",
+                lambda step, total, floor: max(floor, cosine_to_floor(step, total, 0)),
             ),
-            "reaching the floor at step total − 1. PyTorch would reach it at step total.": (
-                lambda step, total, floor: cosine_to_floor(step, total - 1, floor)
+            Mistake(
+                "one_step_early",
+                "Your output matches reaching the floor at step `total - 1`. "
+                "It should get there at step `total`.",
+                lambda step, total, floor: cosine_to_floor(step, total - 1, floor),
             ),
-        },
+            Mistake(
+                "quarter_wave",
+                "Your output matches a quarter of a cosine wave. "
+                "Follow half of one, from its peak to its trough.",
+                lambda step, total, floor: floor + (1 - floor) * np.cos(np.pi / 2 * step / total),
+            ),
+        ],
     ),
     Exercise(
         "rate_for_floor",
@@ -72,16 +78,28 @@ EXERCISES = [
         """,
         lambda rng: [
             {"target": 0.5, "curvature": 1.0, "noise_variance": 3.0},
-            {"target": 0.01, "curvature": 20.0, "noise_variance": 0.5},
+            {"target": 0.3, "curvature": 7.0, "noise_variance": 1.3},
+            {"target": 0.01, "curvature": 23.0, "noise_variance": 0.7},
         ],
-        {
-            "the approximation for small rates, which ignores the curvature.": (
-                lambda target, c, noise: 4 * target / noise
+        [
+            Mistake(
+                "small_rates",
+                "Your output matches the approximation for small rates, which ignores the "
+                "curvature. Use the exact formula.",
+                lambda target, c, noise: 4 * target / noise,
             ),
-            "a target for the variance of w. The loss is c / 2 times that.": (
-                lambda target, c, noise: rate_for_floor(target * c / 2, c, noise)
+            Mistake(
+                "variance_of_w",
+                "Your output matches a target for the variance of `w`. "
+                "The loss is `curvature / 2` times that.",
+                lambda target, c, noise: rate_for_floor(target * c / 2, c, noise),
             ),
-        },
+            Mistake(
+                "noise_squared",
+                "Your output matches squaring `noise_variance`. It is a square already.",
+                lambda target, c, noise: rate_for_floor(target, c, noise**2),
+            ),
+        ],
     ),
     Exercise(
         "clip",
@@ -91,43 +109,47 @@ EXERCISES = [
         """,
         lambda rng: [
             {"grads": [np.array([3.0]), np.array([4.0])], "max_norm": 1.0},
-            {"grads": [np.array([3.0]), np.array([4.0])], "max_norm": 10.0},
-            {"grads": [np.zeros(2)], "max_norm": 1.0},
-            {"grads": [rng.normal(size=(2, 3)), rng.normal(size=2)], "max_norm": 0.5},
+            {"grads": [np.array([3.0]), np.array([4.0])], "max_norm": 6.0},
+            {"grads": [np.array([0.3]), np.array([-0.4])], "max_norm": 0.45},
+            {"grads": [np.zeros(2), np.zeros(1)], "max_norm": 1.0},
+            {"grads": [*normal(rng, W=(3, 7), b=3, gamma=7).values()], "max_norm": 0.7},
+            {
+                "grads": [*normal(rng, a=(6, 5, 9), b=8, c=(9, 8), d=5, e=6).values()],
+                "max_norm": 3.0,
+            },
         ],
-        {
-            "clipping each array by its own length, which changes the direction.": (
-                lambda grads, limit: [clip([g], limit)[0] for g in grads]
+        [
+            Mistake(
+                "each_array",
+                "Your output matches clipping each array by its own length, which changes the "
+                "direction. Use one factor for all.",
+                lambda grads, limit: [clip([g], limit)[0] for g in grads],
             ),
-            "clipping each entry, which changes the direction.": (
-                lambda grads, limit: [np.clip(g, -limit, limit) for g in grads]
+            Mistake(
+                "each_entry",
+                "Your output matches clipping each entry, which changes the direction. "
+                "Use one factor for all.",
+                lambda grads, limit: [np.clip(g, -limit, limit) for g in grads],
             ),
-            "scaling every gradient to max_norm. Short ones must stay as they are.": (
-                lambda grads, limit: [g * limit / _norm(grads) for g in grads]
+            Mistake(
+                "always_scaled",
+                "Your output matches scaling every gradient to `max_norm`. "
+                "Short ones must stay as they are.",
+                lambda grads, limit: [g * limit / _norm(grads) for g in grads],
             ),
-        },
-        in_place=True,
-        rtol=1e-5,
+            Mistake(
+                "lengths_added",
+                "Your output matches adding up the arrays' lengths. "
+                "Add up their squares, and then take the root.",
+                lambda grads, limit: _scaled_down(grads, limit, sum(_norm([g]) for g in grads)),
+            ),
+            Mistake(
+                "no_root",
+                "Your output matches using the squared length. Take its root.",
+                lambda grads, limit: _scaled_down(grads, limit, _norm(grads) ** 2),
+            ),
+        ],
+        overwriting="allowed",
     ),
-    Exercise(
-        "rates_used",
-        rates_used,
-        """A scheduler knows nothing of epochs or batches. It counts calls of its `step`, so `T_max`
-        must be the number of calls. Past `T_max` the cosine climbs again, with no error.
-        """,
-        lambda rng: [{"epochs": 2, "batches": 3}, {"epochs": 3, "batches": 5}],
-        {
-            "one scheduler step per epoch. That works, but the task asks for one per batch.": (
-                lambda _, epochs, n: _cosine_of(np.arange(epochs * n) // n, epochs)
-            ),
-            "a rate of zero for the last batch, which wastes it. Reach zero one step later.": (
-                lambda _, epochs, n: _cosine_of(np.arange(epochs * n), epochs * n - 1)
-            ),
-            "T_max set to the batches of one epoch. It must cover the whole run.": (
-                lambda _, epochs, n: _cosine_of(np.arange(epochs * n), n)
-            ),
-        },
-        starter=lambda _, epochs, n: _cosine_of(np.arange(epochs * n), epochs),
-        run=_run_rates,
-    ),
+    "rates_used",
 ]

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from mlp_course.exercises.exercise import Answer, Exercise
+from mlp_course.exercises.cases import labels, positive
+from mlp_course.exercises.exercise import Answer, Exercise, Mistake
 
 
 def examples_needed(accuracy: float, margin: float) -> int:
@@ -36,13 +37,16 @@ class BestWeights:
 
 
 def _run_keeper(keeper_class: Answer, losses: list[float]) -> dict[str, Any]:
-    keeper, weights = keeper_class(), {"w": np.zeros(1)}
+    keeper, weights = keeper_class(), {"w": np.zeros(1), "b": np.zeros((3, 5))}
     for loss in losses:
-        weights["w"] += 1  # training changes the same array in place
+        for array in weights.values():
+            array += 1  # training changes the same arrays in place
         keeper.offer(loss, weights)
-    weights["w"] += 0.5  # and goes on after the last offer
+    for array in weights.values():
+        array += 0.5  # and goes on after the last offer
     return {
-        "the kept weight, which was 1 at the first offer and 2 at the second,": keeper.weights["w"],
+        "the kept `w`, which was 1 at the first offer and 2 at the second": keeper.weights["w"],
+        "the kept `b`, which was 1 at the first offer and 2 at the second": keeper.weights["b"],
         "the kept loss": keeper.loss,
     }
 
@@ -69,6 +73,10 @@ def _run_split(split: Answer, writers: np.ndarray, held_out: list[int]) -> dict[
     return {"the training array": np.sort(train), "the validation array": np.sort(val)}
 
 
+def _unrounded(accuracy: float, margin: float) -> float:
+    return accuracy * (1 - accuracy) * (1.96 / margin) ** 2
+
+
 EXERCISES = [
     Exercise(
         "split_by_writer",
@@ -78,22 +86,37 @@ EXERCISES = [
         """,
         lambda rng: [
             {"writers": np.array([7, 3, 7, 1, 3]), "held_out": [3]},
-            {"writers": rng.integers(6, size=20), "held_out": [4, 0]},
+            {"writers": labels(rng, 7, 19), "held_out": [6, 0, 3]},
+            {"writers": 10 * labels(rng, 11, 37), "held_out": [90, 20, 100, 35, 60]},
         ],
-        {
-            "the two lists swapped. Training rows come first.": (
-                lambda writers, held: split_by_writer(writers, held)[::-1]
+        [
+            Mistake(
+                "swapped",
+                "Your output matches the two arrays swapped. Training rows come first.",
+                lambda writers, held: split_by_writer(writers, held)[::-1],
             ),
-            "treating held_out as row numbers. It lists writers.": (
-                lambda writers, held: split_by_writer(np.arange(len(writers)), held)
+            Mistake(
+                "held_out_as_rows",
+                "Your output matches treating `held_out` as row numbers. It lists writers.",
+                lambda writers, held: split_by_writer(np.arange(len(writers)), held),
             ),
-            "boolean masks. Return the row numbers.": (
-                lambda writers, held: (~np.isin(writers, held), np.isin(writers, held))
+            Mistake(
+                "masks",
+                "Your output matches boolean masks. Return the row numbers.",
+                lambda writers, held: (~np.isin(writers, held), np.isin(writers, held)),
             ),
-            "holding out only the first writer of the list.": (
-                lambda writers, held: split_by_writer(writers, held[:1])
+            Mistake(
+                "writers_returned",
+                "Your output matches the writers of each split. Return the row numbers.",
+                lambda writers, held: [writers[rows] for rows in split_by_writer(writers, held)],
             ),
-        },
+            Mistake(
+                "first_writer_only",
+                "Your output matches holding out only the first writer of the list. "
+                "Hold out all of them.",
+                lambda writers, held: split_by_writer(writers, held[:1]),
+            ),
+        ],
         run=_run_split,
     ),
     Exercise(
@@ -103,14 +126,34 @@ EXERCISES = [
         And `dict(weights)` copies the dictionary but shares the arrays, which training goes on
         changing. The same is true of PyTorch's `state_dict()`.
         """,
-        lambda rng: [{"losses": [3.0, 1, 2]}, {"losses": [3.0, 1, 4, 2, 5]}],
-        {
-            "comparing with the previous epoch. Compare with the best so far.": (
-                _ComparesWithPrevious
+        lambda rng: [
+            {"losses": losses}
+            for losses in (
+                [3.0, 1, 2],
+                [3.0, 1, 4, 2, 5],
+                [0.7, 0.9, 0.8],
+                [900.0, 950, 800, 850, 820, 700, 699],
+            )
+        ],
+        [
+            Mistake(
+                "previous_epoch",
+                "Your output matches comparing with the previous epoch. "
+                "Compare with the best so far.",
+                _ComparesWithPrevious,
             ),
-            "arrays that are shared with the model. Copy each one.": _keeper(True, False),
-            "a record that is never lowered, so that every epoch beats it.": _keeper(False, True),
-        },
+            Mistake(
+                "shared_arrays",
+                "Your output matches arrays that are shared with the model. Copy each one.",
+                _keeper(True, False),
+            ),
+            Mistake(
+                "record_not_lowered",
+                "Your output matches a record that is never lowered, so that every epoch beats it. "
+                "Store the new loss.",
+                _keeper(False, True),
+            ),
+        ],
         starter=_keeper(False, False),
         run=_run_keeper,
     ),
@@ -120,16 +163,36 @@ EXERCISES = [
         r"""Solve $1.96\sqrt{p(1 - p)/n} \le m$ for $n$. Halving the margin takes four times the
         examples. To know an accuracy of 90% to a tenth of a point would take about 346,000.
         """,
-        lambda rng: [{"accuracy": p, "margin": m} for p, m in ((0.5, 0.1), (0.9, 0.001))],
-        {
-            "one standard deviation. A 95% interval reaches 1.96 of them each way.": (
-                lambda p, m: examples_needed(p, 1.96 * m)
+        # No bound is close to a whole number, where the order of the arithmetic would decide.
+        lambda rng: [
+            {"accuracy": p, "margin": m}
+            for p, m in ((0.5, 0.1), (0.7, 0.05), (0.83, 0.03), (0.9, 0.01))
+        ],
+        [
+            Mistake(
+                "one_deviation",
+                "Your output matches one standard deviation. "
+                "A 95% interval reaches 1.96 of them each way.",
+                lambda p, m: examples_needed(p, 1.96 * m),
             ),
-            "rounding down, which leaves the margin slightly too wide.": (
-                lambda p, m: examples_needed(p, m) - 1
+            Mistake(
+                "rounded_down",
+                "Your output matches rounding down, which leaves the margin slightly too wide. "
+                "Round up.",
+                lambda p, m: int(_unrounded(p, m)),
             ),
-        },
-        rtol=0,
+            Mistake(
+                "rounded_to_nearest",
+                "Your output matches rounding to the nearest whole number, which can leave the "
+                "margin too wide. Round up.",
+                lambda p, m: round(_unrounded(p, m)),
+            ),
+            Mistake(
+                "not_rounded",
+                "Your output matches the exact bound, which is not a whole number. Round it up.",
+                _unrounded,
+            ),
+        ],
     ),
     Exercise(
         "recall_and_precision",
@@ -140,16 +203,26 @@ EXERCISES = [
         """,
         lambda rng: [
             {"counts": np.array([[8, 2], [0, 5]])},
-            {"counts": rng.integers(1, 9, (4, 4))},
+            *({"counts": 1 + labels(rng, 13, c * c).reshape(c, c)} for c in (3, 7)),
         ],
-        {
-            "the two swapped. Recall divides by a row, the examples that truly are of a class.": (
-                lambda counts: recall_and_precision(counts.T)
+        [
+            Mistake(
+                "swapped",
+                "Your output matches the two arrays swapped. "
+                "Recall divides by a row, the examples that truly are of a class.",
+                lambda counts: recall_and_precision(counts.T),
             ),
-            "dividing by the whole table. Each class has its own total.": (
-                lambda counts: (np.diag(counts) / counts.sum(),) * 2
+            Mistake(
+                "whole_table",
+                "Your output matches dividing by the whole table. Each class has its own total.",
+                lambda counts: (np.diag(counts) / counts.sum(),) * 2,
             ),
-        },
+            Mistake(
+                "averaged",
+                "Your output matches the means over the classes. Return one value per class.",
+                lambda counts: [shares.mean() for shares in recall_and_precision(counts)],
+            ),
+        ],
     ),
     Exercise(
         "centre_of_mass",
@@ -158,12 +231,32 @@ EXERCISES = [
         middle of the bounding box, so centring by the box would place the digit differently from
         every 7 that the network was trained on.
         """,
-        lambda rng: [{"image": np.array([[0.0, 3, 0], [0, 0, 1]])}, {"image": rng.random((5, 8))}],
-        {
-            "(column, row). Return the row first.": lambda image: centre_of_mass(image.T),
-            "counting all inked pixels equally. Weight each by its value.": (
-                lambda image: centre_of_mass(1.0 * (image > 0))
+        lambda rng: [
+            {"image": np.array([[0.0, 3, 0], [0, 0, 1]])},
+            {"image": positive(rng, (3, 5))},
+            {"image": np.tril(positive(rng, (7, 6)))},
+        ],
+        [
+            Mistake(
+                "swapped",
+                "Your output matches `(column, row)`. Return the row first.",
+                lambda image: centre_of_mass(image.T),
             ),
-        },
+            Mistake(
+                "unweighted",
+                "Your output matches counting all inked pixels equally. Weight each by its value.",
+                lambda image: centre_of_mass(1.0 * (image > 0)),
+            ),
+            Mistake(
+                "divided_by_pixels",
+                "Your output matches dividing by the number of pixels. Divide by the total mass.",
+                lambda image: np.array(centre_of_mass(image)) * image.mean(),
+            ),
+            Mistake(
+                "counted_from_one",
+                "Your output matches rows and columns that are counted from 1. Count from 0.",
+                lambda image: np.array(centre_of_mass(image)) + 1,
+            ),
+        ],
     ),
 ]

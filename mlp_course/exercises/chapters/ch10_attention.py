@@ -3,7 +3,9 @@
 import numpy as np
 
 from mlp_course import scratch
-from mlp_course.exercises.exercise import Answer, Exercise
+from mlp_course.exercises import cases
+from mlp_course.exercises.cases import labels, normal
+from mlp_course.exercises.exercise import Answer, Exercise, Mistake
 
 
 def attend(q: np.ndarray, k: np.ndarray, v: np.ndarray, mask: np.ndarray) -> np.ndarray:
@@ -31,19 +33,27 @@ def key_gradient(q: np.ndarray, p: np.ndarray, grad_p: np.ndarray) -> np.ndarray
     return grad_s.T @ q / np.sqrt(q.shape[1])
 
 
-def _attend_case(rng: np.random.Generator, queries: int, keys: int) -> dict[str, np.ndarray]:
-    q, k, v = (rng.normal(size=shape).round(1) for shape in [(queries, 2), (keys, 2), (keys, 1)])
-    return {"q": q, "k": k, "v": v, "mask": np.tri(queries, keys, 1, dtype=bool)}
+def _attend_case(
+    rng: np.random.Generator, queries: int, keys: int, d_k: int, d_v: int
+) -> dict[str, np.ndarray]:
+    arrays = normal(rng, q=(queries, d_k), k=(keys, d_k), v=(keys, d_v))
+    return {**arrays, "mask": cases.mask(rng, queries, keys)}
 
 
-def _gradient_case(rng: np.random.Generator, queries: int, keys: int) -> dict[str, np.ndarray]:
-    q, scores, grad_p = (rng.normal(size=(queries, n)).round(1) for n in (4, keys, keys))
-    return {"q": q, "p": scratch.softmax(scores), "grad_p": grad_p}
+def _attend_dividing_by(divisor: float, q: np.ndarray, *others: np.ndarray) -> np.ndarray:
+    return attend(q * np.sqrt(q.shape[1]) / divisor, *others)
+
+
+def _gradient_case(
+    rng: np.random.Generator, queries: int, keys: int, d_k: int
+) -> dict[str, np.ndarray]:
+    arrays = normal(rng, q=(queries, d_k), p=(queries, keys), grad_p=(queries, keys))
+    return arrays | {"p": scratch.softmax(arrays["p"])}
 
 
 def _run_mask(answer: Answer, ids: np.ndarray, reach: int) -> dict[str, object]:
     mask = np.asarray(answer(ids, reach))
-    return {"the result": mask, "its dtype": mask.dtype.name}
+    return {"the result": mask, "the dtype of the result": mask.dtype.name}
 
 
 def _last_write_wins(ids: np.ndarray, grad: np.ndarray, vocab_size: int) -> np.ndarray:
@@ -59,18 +69,58 @@ EXERCISES = [
         """The mask acts on the scores, so that softmax shares the whole weight among the keys that
         remain. The scale is the width of the queries and keys, whatever the width of the values.
         """,
-        lambda rng: [_attend_case(rng, 1, 3), _attend_case(rng, 3, 5)],
-        {
-            "scores that are not divided by the root of d_k.": (
-                lambda q, k, v, mask: attend(q * np.sqrt(q.shape[1]), k, v, mask)
+        lambda rng: [
+            {
+                "q": np.array([[1.0, 0, 1]]),
+                "k": np.array([[1.0, 0, 2], [0, 1, 0], [1, 1, 1]]),
+                "v": np.array([[10.0], [20], [40]]),
+                "mask": np.array([[True, True, False]]),
+            },
+            _attend_case(rng, 3, 5, d_k=7, d_v=6),
+            _attend_case(rng, 9, 8, d_k=10, d_v=13),
+        ],
+        [
+            Mistake(
+                "not_scaled",
+                "Your output matches scores that are not scaled. Divide them by the root of `d_k`.",
+                lambda q, k, v, mask: _attend_dividing_by(1, q, k, v, mask),
             ),
-            "masking after softmax, which leaves weights that sum to less than 1.": (
-                lambda q, k, v, mask: scratch.softmax(q @ k.T / np.sqrt(q.shape[1])) * mask @ v
+            Mistake(
+                "no_root",
+                "Your output matches scores divided by `d_k`. Divide them by its root.",
+                lambda q, k, v, mask: _attend_dividing_by(q.shape[1], q, k, v, mask),
             ),
-            "hidden scores set to 0, which still get weight. Use minus infinity.": (
-                lambda q, k, v, mask: scratch.softmax(q @ k.T / np.sqrt(q.shape[1]) * mask) @ v
+            Mistake(
+                "halved",
+                "Your output matches scores divided by half of `d_k`, which is what `d_k**1/2` "
+                "means. Use `np.sqrt(d_k)`.",
+                lambda q, k, v, mask: _attend_dividing_by(q.shape[1] / 2, q, k, v, mask),
             ),
-        },
+            Mistake(
+                "width_of_values",
+                "Your output matches scaling by the width of the values. "
+                "Use that of the queries and keys.",
+                lambda q, k, v, mask: _attend_dividing_by(np.sqrt(v.shape[1]), q, k, v, mask),
+            ),
+            Mistake(
+                "masked_after_softmax",
+                "Your output matches masking after softmax, which leaves weights that sum to less "
+                "than 1. Mask the scores.",
+                lambda q, k, v, mask: scratch.softmax(q @ k.T / np.sqrt(q.shape[1])) * mask @ v,
+            ),
+            Mistake(
+                "hidden_as_zero",
+                "Your output matches hidden scores that are set to 0, and so still get weight. "
+                "Use minus infinity.",
+                lambda q, k, v, mask: scratch.softmax(q @ k.T / np.sqrt(q.shape[1]) * mask) @ v,
+            ),
+            Mistake(
+                "mask_inverted",
+                "Your output matches hiding the keys where the mask is True. "
+                "In this course True means 'may attend'.",
+                lambda q, k, v, mask: attend(q, k, v, ~mask),
+            ),
+        ],
     ),
     Exercise(
         "embedding_gradient",
@@ -81,14 +131,28 @@ EXERCISES = [
         """,
         lambda rng: [
             {"ids": np.array([2, 0, 2]), "grad": np.array([[1.0], [10], [100]]), "vocab_size": 3},
-            {"ids": rng.integers(4, size=9), "grad": rng.normal(size=(9, 3)), "vocab_size": 6},
+            {"ids": labels(rng, 3, 7), **normal(rng, grad=(7, 3)), "vocab_size": 5},
+            {"ids": labels(rng, 8, 19), **normal(rng, grad=(19, 6)), "vocab_size": 11},
         ],
-        {
-            "table[ids] += grad, which keeps only one occurrence of each token.": _last_write_wins,
-            "the mean over a token's occurrences. Paths add up.": lambda ids, grad, size: (
-                embedding_gradient(ids, grad / np.bincount(ids)[ids, None], size)
+        [
+            Mistake(
+                "repeats_lost",
+                "Your output matches `table[ids] += grad`, which keeps only one occurrence of each "
+                "token. Add up all of them.",
+                _last_write_wins,
             ),
-        },
+            Mistake(
+                "averaged",
+                "Your output matches the mean over a token's occurrences. Paths add up.",
+                lambda ids, grad, n: embedding_gradient(ids, grad / np.bincount(ids)[ids, None], n),
+            ),
+            Mistake(
+                "scaled",
+                "Your output matches a lookup that is scaled by the root of `d_model`. "
+                "This one has no scaling.",
+                lambda ids, grad, n: embedding_gradient(ids, grad, n) * np.sqrt(grad.shape[1]),
+            ),
+        ],
     ),
     Exercise(
         "split_heads",
@@ -98,17 +162,24 @@ EXERCISES = [
         The broken version gave each head pieces of only some of the positions.
         """,
         lambda rng: [
-            {"x": np.arange(8).reshape(1, 2, 4), "heads": 2},
-            {"x": rng.normal(size=(2, 5, 12)), "heads": 3},
+            {"x": np.arange(8.0).reshape(1, 2, 4), "heads": 2},
+            {**normal(rng, x=(6, 7, 15)), "heads": 3},
+            {**normal(rng, x=(9, 8, 55)), "heads": 5},
         ],
-        {
-            "heads that take every h-th feature. Each takes a consecutive block.": (
-                lambda x, heads: x.reshape(*x.shape[:2], -1, heads).transpose(0, 3, 1, 2)
+        [
+            Mistake(
+                "interleaved",
+                "Your output matches heads that take turns at the features. "
+                "Each takes a consecutive block.",
+                lambda x, heads: x.reshape(*x.shape[:2], -1, heads).transpose(0, 3, 1, 2),
             ),
-            "(batch, length, heads, d_k). Now swap the two middle axes.": (
-                lambda x, heads: split_heads(x, heads).swapaxes(1, 2)
+            Mistake(
+                "not_swapped",
+                "Your output matches the shape `(batch, length, heads, d_k)`. "
+                "Now swap the two middle axes.",
+                lambda x, heads: split_heads(x, heads).swapaxes(1, 2),
             ),
-        },
+        ],
         starter=lambda x, heads: x.reshape(len(x), heads, x.shape[1], -1),
     ),
     Exercise(
@@ -119,19 +190,41 @@ EXERCISES = [
         """,
         lambda rng: [
             {"ids": np.array([[5, 6, 0]]), "reach": 1},
-            {"ids": np.array([[5, 6, 7, 8, 9], [5, 6, 7, 0, 0]]), "reach": 2},
+            {"ids": np.array([[1, 2, 3], [0, 7, 7]]), "reach": 0},
+            {"ids": labels(rng, 6, 35).reshape(5, 7), "reach": 3},
+            {"ids": labels(rng, 9, 104).reshape(8, 13), "reach": 6},
         ],
-        {
-            "hiding padded queries. It is the keys, on the last axis, that are hidden.": (
-                lambda ids, reach: window_mask(ids, reach).swapaxes(2, 3)
+        [
+            Mistake(
+                "queries_hidden",
+                "Your output matches hiding padded queries. "
+                "It is the keys, on the last axis, that are hidden.",
+                lambda ids, reach: window_mask(ids, reach).swapaxes(2, 3),
             ),
-            "True for hidden. In this course True means 'may attend'.": (
-                lambda ids, reach: ~window_mask(ids, reach)
+            Mistake(
+                "both_hidden",
+                "Your output matches hiding padded queries as well as padded keys. "
+                "Hide only the keys.",
+                lambda ids, reach: window_mask(ids, reach) & window_mask(ids, reach).swapaxes(2, 3),
             ),
-            "a window that is one too narrow. A key exactly reach away is visible.": (
-                lambda ids, reach: window_mask(ids, reach - 1)
+            Mistake(
+                "inverted",
+                "Your output matches True for a hidden key. "
+                "In this course True means 'may attend'.",
+                lambda ids, reach: ~window_mask(ids, reach),
             ),
-        },
+            Mistake(
+                "too_narrow",
+                "Your output matches a window that is one too narrow. "
+                "A key exactly `reach` away is visible.",
+                lambda ids, reach: window_mask(ids, reach - 1),
+            ),
+            Mistake(
+                "padding_visible",
+                "Your output matches the window alone. Hide the keys whose id is 0 too.",
+                lambda ids, reach: window_mask(np.ones_like(ids), reach),
+            ),
+        ],
         run=_run_mask,
     ),
     Exercise(
@@ -140,17 +233,45 @@ EXERCISES = [
         """First pass back through each row's softmax. Key $j$ appears in column $j$ of the scores,
         once with every query, so its gradient is that column's weighted sum of the queries.
         """,
-        lambda rng: [_gradient_case(rng, 2, 2), _gradient_case(rng, 3, 5)],
-        {
-            "a gradient that is not divided by the root of d_k.": (
-                lambda q, p, grad_p: key_gradient(q, p, grad_p) * np.sqrt(q.shape[1])
+        lambda rng: [
+            {
+                "q": np.array([[1.0, 0, 2], [0, 3, 1]]),
+                "p": np.array([[0.2, 0.8], [0.7, 0.3]]),
+                "grad_p": np.array([[1.0, 0], [2, 5]]),
+            },
+            _gradient_case(rng, 3, 5, d_k=7),
+            _gradient_case(rng, 9, 6, d_k=11),
+        ],
+        [
+            Mistake(
+                "not_scaled",
+                "Your output matches a gradient that is not scaled. "
+                "Divide it by the root of `d_k`, as the scores were.",
+                lambda q, p, grad_p: key_gradient(q, p, grad_p) * np.sqrt(q.shape[1]),
             ),
-            "softmax treated as entrywise. Each weight depends on its whole row.": (
-                lambda q, p, grad_p: (p * (1 - p) * grad_p).T @ q / np.sqrt(q.shape[1])
+            Mistake(
+                "no_root",
+                "Your output matches a gradient divided by `d_k`. Divide it by the root of `d_k`.",
+                lambda q, p, grad_p: key_gradient(q, p, grad_p) / np.sqrt(q.shape[1]),
             ),
-            "skipping the softmax altogether.": (
-                lambda q, p, grad_p: grad_p.T @ q / np.sqrt(q.shape[1])
+            Mistake(
+                "halved",
+                "Your output matches a gradient divided by half of `d_k`, which is what `d_k**1/2` "
+                "means. Use `np.sqrt(d_k)`.",
+                lambda q, p, grad_p: key_gradient(q, p, grad_p) * 2 / np.sqrt(q.shape[1]),
             ),
-        },
+            Mistake(
+                "entrywise_softmax",
+                "Your output matches treating softmax entry by entry. "
+                "Each weight depends on its whole row.",
+                lambda q, p, grad_p: (p * (1 - p) * grad_p).T @ q / np.sqrt(q.shape[1]),
+            ),
+            Mistake(
+                "no_softmax",
+                "Your output matches skipping the softmax. "
+                "Pass the gradient back through it first.",
+                lambda q, p, grad_p: grad_p.T @ q / np.sqrt(q.shape[1]),
+            ),
+        ],
     ),
 ]

@@ -1,15 +1,13 @@
 """Exercises of chapter 11."""
 
-import copy
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
-from torch import nn
 
 from mlp_course import scratch
-from mlp_course.exercises.exercise import Answer, Exercise
+from mlp_course.exercises.cases import normal
+from mlp_course.exercises.exercise import Answer, Exercise, Mistake
 
 
 def encoder_parameters(d_model: int, d_ff: int, N: int) -> int:
@@ -36,22 +34,21 @@ def post_norm_backward(
     return grad_sum + sublayer.backward(grad_sum)
 
 
-def clones(module: nn.Module, N: int) -> nn.ModuleList:
-    return nn.ModuleList([copy.deepcopy(module) for _ in range(N)])
-
-
 def to_patches(images: np.ndarray, size: int) -> np.ndarray:
     n, height, width = images.shape
-    blocks = images.reshape(n, height // size, size, width // size, size)
-    return blocks.swapaxes(2, 3).reshape(n, -1, size * size)
+    rows, columns = height // size, width // size
+    blocks = images.reshape(n, rows, size, columns, size)
+    return blocks.swapaxes(2, 3).reshape(n, rows * columns, size * size)
 
 
-def standardize_rows(x: np.ndarray) -> np.ndarray:
-    return (x - x.mean(-1, keepdims=True)) / x.std(-1, keepdims=True)
+def standardize_and_scale(x: np.ndarray) -> np.ndarray:
+    """Each feature has its own scale, so that normalizing twice differs from doing it once."""
+    x_hat = (x - x.mean(-1, keepdims=True)) / x.std(-1, keepdims=True)
+    return x_hat * np.linspace(1, 2, x.shape[-1])
 
 
-def reverse_rows(x: np.ndarray) -> np.ndarray:
-    return x[::-1]
+def add_earlier_rows(x: np.ndarray) -> np.ndarray:
+    return np.cumsum(x, axis=0)
 
 
 def _run_backward(answer: Answer, x: np.ndarray, grad: np.ndarray) -> Any:
@@ -61,25 +58,12 @@ def _run_backward(answer: Answer, x: np.ndarray, grad: np.ndarray) -> Any:
     return answer(grad, sublayer, norm)
 
 
-def _run_clones(answer: Answer, N: int) -> dict[str, Any]:
-    original = nn.Linear(2, 2)
-    holder: Any = nn.Module()
-    holder.layers = answer(original, N)
-    tensors = {p.data_ptr() for p in holder.parameters()}
-    return {
-        "the number of separate tensors that a model would register": len(tensors),
-        "the number shared with the original": sum(
-            p.data_ptr() in tensors for p in original.parameters()
-        ),
-        "whether all start equal": all(c.weight.equal(original.weight) for c in holder.layers),
-    }
+def _patches_down_the_columns(images: np.ndarray, size: int) -> np.ndarray:
+    squares = to_patches(images.mT, size).reshape(len(images), -1, size, size)
+    return squares.mT.reshape(len(images), -1, size * size)
 
 
-def _shared(copier: Answer, module: nn.Module, N: int) -> nn.ModuleList:
-    return nn.ModuleList([copier(module)] * N)
-
-
-EXERCISES = [
+EXERCISES: list[Exercise | str] = [
     Exercise(
         "encoder_parameters",
         encoder_parameters,
@@ -87,19 +71,32 @@ EXERCISES = [
         only divide their outputs. With `d_ff` at four times `d_model`, two thirds of the weights
         are in the feed-forward networks.
         """,
-        lambda rng: [{"d_model": d, "d_ff": f, "N": n} for d, f, n in ((2, 3, 1), (512, 2048, 6))],
-        {
-            "an encoder without its final LayerNorm.": (
-                lambda d, f, n: encoder_parameters(d, f, n) - 2 * d
+        lambda rng: [
+            {"d_model": d, "d_ff": f, "N": n} for d, f, n in ((2, 3, 1), (10, 7, 3), (512, 2048, 6))
+        ],
+        [
+            Mistake(
+                "no_final_norm",
+                "Your output matches an encoder without its final LayerNorm. Count that too.",
+                lambda d, f, n: encoder_parameters(d, f, n) - 2 * d,
             ),
-            "three linear layers in attention. The output layer makes four.": (
-                lambda d, f, n: encoder_parameters(d, f, n) - n * (d * d + d)
+            Mistake(
+                "no_output_layer",
+                "Your output matches three linear layers in attention. "
+                "The output layer makes four.",
+                lambda d, f, n: encoder_parameters(d, f, n) - n * (d * d + d),
             ),
-            "LayerNorms without parameters. Each has a scale and a shift.": (
-                lambda d, f, n: encoder_parameters(d, f, n) - (4 * n + 2) * d
+            Mistake(
+                "norms_not_counted",
+                "Your output matches LayerNorms without parameters. Each has a scale and a shift.",
+                lambda d, f, n: encoder_parameters(d, f, n) - (4 * n + 2) * d,
             ),
-        },
-        rtol=0,
+            Mistake(
+                "no_biases",
+                "Your output matches linear layers without biases. Each has one per output.",
+                lambda d, f, n: encoder_parameters(d, f, n) - n * (5 * d + f),
+            ),
+        ],
     ),
     Exercise(
         "pre_norm_layer",
@@ -109,20 +106,43 @@ EXERCISES = [
         the first.
         """,
         lambda rng: [
-            {"x": x, "attention": reverse_rows, "feed_forward": np.tanh, "norm": standardize_rows}
-            for x in (np.array([[1.0, 2, 6], [4, 0, 2]]), rng.normal(1, 3, (4, 5)))
+            {
+                **x,
+                "attention": add_earlier_rows,
+                "feed_forward": np.tanh,
+                "norm": standardize_and_scale,
+            }
+            for x in (
+                {"x": np.array([[1.0, 2, 6], [4, 0, 2]])},
+                normal(rng, x=(3, 5)),
+                normal(rng, x=(7, 6)),
+            )
         ],
-        {
-            "post-norm, which normalizes after each addition.": (
-                lambda x, a, f, norm: norm((h := norm(x + a(x))) + f(h))
+        [
+            Mistake(
+                "post_norm",
+                "Your output matches post-norm, which normalizes after each addition. "
+                "Normalize the input of each sublayer.",
+                lambda x, a, f, norm: norm((h := norm(x + a(x))) + f(h)),
             ),
-            "adding to the normalized x. The residual path must bypass the norm.": (
-                lambda x, a, f, norm: (h := norm(norm(x) + a(norm(x)))) + f(h)
+            Mistake(
+                "residual_normalized",
+                "Your output matches adding to the normalized `x`. "
+                "The residual path must bypass the norm.",
+                lambda x, a, f, norm: (h := norm(norm(x) + a(norm(x)))) + f(h),
             ),
-            "both sublayers reading the original x. The second reads the first's result.": (
-                lambda x, a, f, norm: x + a(norm(x)) + f(norm(x))
+            Mistake(
+                "parallel",
+                "Your output matches both sublayers reading the original `x`. "
+                "The second reads the first's result.",
+                lambda x, a, f, norm: x + a(norm(x)) + f(norm(x)),
             ),
-        },
+            Mistake(
+                "output_normalized",
+                "Your output matches normalizing each sublayer's output. Normalize its input.",
+                lambda x, a, f, norm: (h := x + norm(a(x))) + norm(f(h)),
+            ),
+        ],
     ),
     Exercise(
         "post_norm_backward",
@@ -133,37 +153,37 @@ EXERCISES = [
         """,
         lambda rng: [
             {"x": np.array([[1.0, 2, 6]]), "grad": np.array([[1.0, 0, 0]])},
-            {"x": rng.normal(size=(3, 5)), "grad": rng.normal(size=(3, 5))},
+            normal(rng, x=(3, 5), grad=(3, 5)),
+            normal(rng, x=(7, 6), grad=(7, 6)),
         ],
-        {
-            "the path through the sublayer alone. Add the direct one.": (
-                lambda grad, sublayer, norm: sublayer.backward(norm.backward(grad))
+        [
+            Mistake(
+                "no_direct_path",
+                "Your output matches the path through the sublayer alone. Add the direct one.",
+                lambda grad, sublayer, norm: sublayer.backward(norm.backward(grad)),
             ),
-            "a direct path that skips the norm. In post-norm both paths cross it.": (
-                lambda grad, sublayer, norm: grad + sublayer.backward(norm.backward(grad))
+            Mistake(
+                "direct_path_skips_norm",
+                "Your output matches a direct path that skips the norm. "
+                "In post-norm both paths cross it.",
+                lambda grad, sublayer, norm: grad + sublayer.backward(norm.backward(grad)),
             ),
-            "the backward pass of pre-norm.": (
-                lambda grad, sublayer, norm: grad + norm.backward(sublayer.backward(grad))
+            Mistake(
+                "pre_norm",
+                "Your output matches the backward pass of pre-norm. "
+                "Here the norm came last, so undo it first.",
+                lambda grad, sublayer, norm: grad + norm.backward(sublayer.backward(grad)),
             ),
-        },
+            Mistake(
+                "forward_order",
+                "Your output matches taking the steps in the forward order. "
+                "The norm came last, so undo it first.",
+                lambda grad, sublayer, norm: norm.backward(grad + sublayer.backward(grad)),
+            ),
+        ],
         run=_run_backward,
     ),
-    Exercise(
-        "clones",
-        clones,
-        """The broken version listed one module `N` times. Each copy needs its own `deepcopy`, since
-        `copy.copy` makes a new module around the same tensors. Counting parameters catches both.
-        """,
-        lambda rng: [{"N": 2}, {"N": 5}],
-        {
-            "one copy, listed N times. Copy inside the loop.": partial(_shared, copy.deepcopy),
-            "copies in a plain list, which a model would not register.": (
-                lambda module, N: list(clones(module, N))
-            ),
-        },
-        starter=partial(_shared, lambda module: module),
-        run=_run_clones,
-    ),
+    "clones",
     Exercise(
         "to_patches",
         to_patches,
@@ -171,20 +191,23 @@ EXERCISES = [
         swap brings the two "which" axes together, and the last reshape merges each pair.
         """,
         lambda rng: [
-            {"images": np.arange(16).reshape(1, 4, 4), "size": 2},
-            {"images": rng.normal(size=(2, 6, 9)), "size": 3},
+            {"images": np.arange(16.0).reshape(1, 4, 4), "size": 2},
+            {**normal(rng, images=(7, 15, 18)), "size": 3},
+            {**normal(rng, images=(6, 40, 35)), "size": 5},
         ],
-        {
-            "a plain reshape, which cuts the image into strips.": (
-                lambda images, size: images.reshape(len(images), -1, size * size)
+        [
+            Mistake(
+                "strips",
+                "Your output matches a plain reshape, which cuts the image into strips. "
+                "Split both of its axes, and then swap the middle two.",
+                lambda images, size: images.reshape(len(images), -1, size * size),
             ),
-            "patches that run down the columns. Go along the rows, as in reading.": (
-                lambda images, size: (
-                    to_patches(images.mT, size)
-                    .reshape(len(images), -1, size, size)
-                    .mT.reshape(len(images), -1, size * size)
-                )
+            Mistake(
+                "down_the_columns",
+                "Your output matches patches that run down the columns. "
+                "Go along the rows, as in reading.",
+                _patches_down_the_columns,
             ),
-        },
+        ],
     ),
 ]

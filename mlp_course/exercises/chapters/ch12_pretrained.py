@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from mlp_course.exercises.exercise import Answer, Exercise
+from mlp_course.exercises.cases import mask, normal, positive
+from mlp_course.exercises.exercise import Answer, Exercise, Mistake
 
 
 def word_pieces(word: str, vocabulary: set[str]) -> list[str]:
-    pieces, start = [], 0
-    while start < len(word):
-        prefix = "##" if start else ""
-        ends = [e for e in range(start + 1, len(word) + 1) if prefix + word[start:e] in vocabulary]
-        if not ends:
+    pieces, prefix = [], ""
+    while word:
+        fits = [n for n in range(1, len(word) + 1) if prefix + word[:n] in vocabulary]
+        if not fits:
             return ["[UNK]"]
-        pieces.append(prefix + word[start : max(ends)])
-        start = max(ends)
+        pieces.append(prefix + word[: max(fits)])
+        word, prefix = word[max(fits) :], "##"
     return pieces
 
 
@@ -40,11 +40,35 @@ def _shortest_first(word: str, vocabulary: set[str]) -> list[str]:
     return word_pieces(word, {piece for piece in vocabulary if not has_shorter(piece)})
 
 
+def _keeps_the_start(word: str, vocabulary: set[str]) -> list[str]:
+    for end in range(len(word), 0, -1):
+        if (pieces := word_pieces(word[:end], vocabulary)) != ["[UNK]"]:
+            return pieces if end == len(word) else [*pieces, "[UNK]"]
+    return ["[UNK]"]
+
+
 def _run_pieces(answer: Answer, word: str, vocabulary: list[str]) -> str:
-    return str(list(answer(word, set(vocabulary))))
+    pieces = answer(word, set(vocabulary))
+    return pieces if isinstance(pieces, str) else str([str(piece) for piece in pieces])
 
 
-VOCABULARY = ["p", "play", "##l", "##a", "##y", "##s", "##ing", "##in", "##g", "in"]
+def _nearest_case(rng: np.random.Generator, n: int, d: int, k: int) -> dict[str, object]:
+    """Documents of many lengths, at evenly spaced cosines so that no two are nearly tied."""
+    query, sideways = normal(rng, query=d)["query"], rng.normal(size=(n, d))
+    along = query / np.linalg.norm(query)
+    sideways -= np.outer(sideways @ along, along)
+    sideways /= np.linalg.norm(sideways, axis=1, keepdims=True)
+    cosines = rng.permutation(np.linspace(-0.9, 0.6, n))[:, None]
+    directions = cosines * along + np.sqrt(1 - cosines**2) * sideways
+    return {"query": query, "documents": positive(rng, (n, 1)) * directions, "k": k}
+
+
+def _best(scores: np.ndarray, k: int) -> np.ndarray:
+    return np.argsort(-scores, kind="stable")[:k]
+
+
+PLAY = ["p", "play", "##l", "##a", "##y", "##s", "##ing", "##in", "##g", "in"]
+UNDO = ["un", "und", "##do", "##able", "##erstand"]
 
 EXERCISES = [
     Exercise(
@@ -54,17 +78,33 @@ EXERCISES = [
         piece, the whole word becomes `[UNK]`. With every letter in the vocabulary that is rare.
         """,
         lambda rng: [
-            {"word": word, "vocabulary": VOCABULARY}
-            for word in ("in", "plays", "playing", "pays", "playz", "say")
-        ],
-        {
-            "taking the shortest piece that fits. Take the longest.": _shortest_first,
-            "pieces without their ## marks. Every piece but the first keeps one.": (
-                lambda word, vocabulary: [
-                    p.removeprefix("##") for p in word_pieces(word, vocabulary)
-                ]
+            *(
+                {"word": word, "vocabulary": PLAY}
+                for word in ("in", "plays", "playing", "pays", "playz", "say", "inplay")
             ),
-        },
+            {"word": "undo", "vocabulary": UNDO},  # only going back would find a split
+            {"word": "unable", "vocabulary": UNDO},
+            {"word": "understandable", "vocabulary": UNDO},
+        ],
+        [
+            Mistake(
+                "shortest_first",
+                "Your output matches taking the shortest piece that fits. Take the longest.",
+                _shortest_first,
+            ),
+            Mistake(
+                "no_marks",
+                "Your output matches pieces without their `##` marks. "
+                "Every piece but the first keeps one.",
+                lambda word, known: [p.removeprefix("##") for p in word_pieces(word, known)],
+            ),
+            Mistake(
+                "partly_unknown",
+                "Your output matches keeping the pieces that came before `[UNK]`. "
+                "The whole word becomes `[UNK]`.",
+                _keeps_the_start,
+            ),
+        ],
         run=_run_pieces,
     ),
     Exercise(
@@ -76,16 +116,38 @@ EXERCISES = [
         """,
         lambda rng: [
             {"hidden": np.array([[[2.0], [4], [90]]]), "real": np.array([[True, True, False]])},
-            {"hidden": rng.normal(size=(2, 4, 3)), "real": np.arange(4) < np.array([[4], [1]])},
+            {
+                "hidden": np.array([[[90.0], [4]], [[1], [3]]]),
+                "real": np.array([[False, True], [True, True]]),
+            },
+            {**normal(rng, hidden=(3, 5, 7)), "real": mask(rng, 3, 5)},
+            {**normal(rng, hidden=(9, 8, 6)), "real": mask(rng, 9, 8)},
         ],
-        {
-            "the right sum, divided by the padded length. Count the real tokens.": (
-                lambda hidden, real: (hidden * real[:, :, None]).mean(axis=1)
+        [
+            Mistake(
+                "padded_count",
+                "Your output matches the right sum, divided by the padded length. "
+                "Count the real tokens.",
+                lambda hidden, real: (hidden * real[:, :, None]).mean(axis=1),
             ),
-            "the right count, but a sum that includes the padding.": (
-                lambda hidden, real: hidden.sum(axis=1) / real.sum(axis=1, keepdims=True)
+            Mistake(
+                "padded_sum",
+                "Your output matches the right count, but a sum that includes the padding. "
+                "Mask the sum too.",
+                lambda hidden, real: hidden.sum(axis=1) / real.sum(axis=1, keepdims=True),
             ),
-        },
+            Mistake(
+                "one_count",
+                "Your output matches one count for the whole batch. Each sentence has its own.",
+                lambda hidden, real: (hidden * real[:, :, None]).sum(axis=1) / real.sum(),
+            ),
+            Mistake(
+                "padding_at_the_end",
+                "Your output matches assuming that the padding comes last. "
+                "Some tokenizers put it first, so select with the mask itself.",
+                lambda hidden, real: mean_pool(hidden, np.sort(real)[:, ::-1]),
+            ),
+        ],
         starter=lambda hidden, real: hidden.mean(axis=1),
     ),
     Exercise(
@@ -100,16 +162,45 @@ EXERCISES = [
                 "documents": np.array([[9.0, 9], [1, 0], [0, 1]]),
                 "k": 2,
             },
-            {"query": rng.normal(size=4), "documents": rng.normal(size=(9, 4)), "k": 3},
+            {
+                "query": np.array([1.0, 0, 0]),
+                "documents": np.array([[4.0, 3, 0], [-7, 1, 0], [8, 4, 4], [1, 0, 3]]),
+                "k": 3,
+            },
+            _nearest_case(rng, 11, 3, k=5),
+            _nearest_case(rng, 47, 7, k=23),
         ],
-        {
-            "the plain dot product, which favours long vectors.": (
-                lambda query, documents, k: np.argsort(-documents @ query)[:k]
+        [
+            Mistake(
+                "dot_product",
+                "Your output matches the plain dot product, which favours long vectors. "
+                "Divide by each document's length.",
+                lambda query, documents, k: _best(documents @ query, k),
             ),
-            "the least similar. argsort puts the smallest first.": (
-                lambda query, documents, k: nearest(-query, documents, k)
+            Mistake(
+                "least_similar",
+                "Your output matches the least similar documents. "
+                "`np.argsort` puts the smallest first.",
+                lambda query, documents, k: nearest(-query, documents, k),
             ),
-        },
+            Mistake(
+                "best_last",
+                "Your output matches the right documents in reverse order. Put the best first.",
+                lambda query, documents, k: nearest(query, documents, k)[::-1],
+            ),
+            Mistake(
+                "l1_norm",
+                "Your output matches dividing by the sum of absolute values. "
+                "A vector's length is the root of the sum of its squares.",
+                lambda query, docs, k: _best(docs @ query / np.abs(docs).sum(axis=1), k),
+            ),
+            Mistake(
+                "distance",
+                "Your output matches ranking by distance, which depends on the vectors' lengths. "
+                "Rank by the cosine.",
+                lambda query, docs, k: _best(-np.linalg.norm(docs - query, axis=1), k),
+            ),
+        ],
     ),
     Exercise(
         "bert_parameters",
@@ -119,19 +210,31 @@ EXERCISES = [
         """,
         lambda rng: [
             {"d_model": 2, "d_ff": 3, "N": 1, "vocab_size": 10},
+            {"d_model": 10, "d_ff": 7, "N": 3, "vocab_size": 23},
             {"d_model": 384, "d_ff": 1536, "N": 6, "vocab_size": 30_522},
         ],
-        {
-            "positions without parameters. BERT learns a table of them.": (
-                lambda d, f, n, v: bert_parameters(d, f, n, v) - 512 * d
+        [
+            Mistake(
+                "no_positions",
+                "Your output matches positions without parameters. BERT learns a table of them.",
+                lambda d, f, n, v: bert_parameters(d, f, n, v) - 512 * d,
             ),
-            "a count that is short by two vectors: the token types, or the first LayerNorm.": (
-                lambda d, f, n, v: bert_parameters(d, f, n, v) - 2 * d
+            Mistake(
+                "two_vectors_short",
+                "Your output matches a count that is short by two vectors. "
+                "Check the token types and the first LayerNorm.",
+                lambda d, f, n, v: bert_parameters(d, f, n, v) - 2 * d,
             ),
-            "a final LayerNorm. A post-norm encoder has none.": (
-                lambda d, f, n, v: bert_parameters(d, f, n, v) + 2 * d
+            Mistake(
+                "final_norm",
+                "Your output matches a count with a final LayerNorm. A post-norm encoder has none.",
+                lambda d, f, n, v: bert_parameters(d, f, n, v) + 2 * d,
             ),
-        },
-        rtol=0,
+            Mistake(
+                "pooler",
+                "Your output matches a count that includes the pooler. Leave it out.",
+                lambda d, f, n, v: bert_parameters(d, f, n, v) + d * d + d,
+            ),
+        ],
     ),
 ]

@@ -1,14 +1,13 @@
 """Exercises of chapter 13. All are repairs."""
 
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import numpy as np
-import torch
-from torch import nn
 
-from mlp_course.exercises.exercise import Answer, Exercise
-from mlp_course.pytorch.state import seeded
+from mlp_course.exercises.cases import labels, normal
+from mlp_course.exercises.exercise import Answer, Exercise, Mistake
 
 
 def epoch_batches(
@@ -22,33 +21,29 @@ def binary_accuracy(logits: np.ndarray, y: np.ndarray) -> float:
     return float(np.mean((logits[:, 0] > 0) == y))
 
 
-def attention_weights(scores: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-    return scores.masked_fill(~mask, -torch.inf).softmax(dim=-1)
-
-
-def linear_output_stds(model: nn.Module, x: torch.Tensor) -> list[float]:
-    stds: list[float] = []
-    hooks = [
-        layer.register_forward_hook(lambda layer, args, z: stds.append(z.std().item()))
-        for layer in model.modules()
-        if isinstance(layer, nn.Linear)
-    ]
-    model(x)
-    for hook in hooks:
-        hook.remove()
-    return stds
-
-
 def _run_batches(answer: Answer, n: int, size: int) -> dict[str, Any]:
-    x = np.arange(n)
-    batches = list(answer(x[:, None].copy(), 10 * x, size, np.random.default_rng(0)))
-    xs, ys = (np.concatenate(parts).ravel() for parts in zip(*batches))
+    """Run so many epochs that a fair shuffle fails with a chance below one in a billion."""
+    rng, y = np.random.default_rng(0), 10 * np.arange(n)
+    x = np.arange(n)[:, None] + np.array([0, 0.25, 0.5])
+    epochs = [list(answer(x.copy(), y.copy(), size, rng)) for _ in range(80)]
+    rows = [[[int(row[0]) for row in inputs] for inputs, _ in epoch] for epoch in epochs]
+    orders = [sum(epoch, []) for epoch in rows]
+    # If any epoch has its short batch too early, that epoch sorts first.
+    sizes = min([len(batch) for batch in epoch] for epoch in rows)
+    pairs = {pair for epoch in rows for batch in epoch for pair in combinations(sorted(batch), 2)}
     return {
-        "whether each input still has its own label": np.array_equal(10 * xs, ys),
-        "the number of batches": len(batches),
-        "the size of each batch": np.array([len(y) for _, y in batches]),
-        "whether every input is used once": np.array_equal(np.sort(xs), x),
-        "whether they were shuffled": not np.array_equal(xs, np.sort(xs)),
+        "whether each input still has its own label": all(
+            np.array_equal(inputs, x[np.asarray(targets, int) // 10])
+            for epoch in epochs
+            for inputs, targets in epoch
+        ),
+        "the number of batches": len(rows[0]),
+        "the size of each batch": np.array(sizes),
+        "whether every input is used once": all(
+            sorted(order) == list(range(n)) for order in orders
+        ),
+        "whether the order changes from one call to the next": min(orders) != max(orders),
+        "whether any two examples can meet in a batch": pairs >= set(combinations(range(n), 2)),
     }
 
 
@@ -57,22 +52,12 @@ def _batches(x: Any, y: Any, size: int, rng: Any, paired: bool, whole: bool) -> 
     return batches if whole else batches[: len(x) // size]
 
 
-def _run_stds(answer: Answer, x: torch.Tensor) -> dict[str, Any]:
-    with seeded(0):
-        model = nn.Sequential(nn.Linear(2, 16), nn.ReLU(inplace=True), nn.Linear(16, 4))
-    stds = np.array([float(std) for std in answer(model, x)])
-    hooks = sum(len(layer._forward_hooks) for layer in model.modules())
-    return {"the result": stds, "the number of hooks left on the model": hooks}
+def _fixed_batches(x: Any, y: Any, size: int, rng: Any) -> list[Any]:
+    starts = range(0, len(x), size)
+    return [epoch_batches(x[i : i + size], y[i : i + size], size, rng)[0] for i in starts]
 
 
-def _stds(model: Any, x: torch.Tensor, in_time: bool, tidy: bool) -> list[float]:
-    stds = linear_output_stds(model, x)
-    for layer in [] if tidy else model[::2]:
-        layer.register_forward_hook(lambda *args: None)
-    return stds if in_time else [model[:2](x).std().item(), stds[1]]
-
-
-EXERCISES = [
+EXERCISES: list[Exercise | str] = [
     Exercise(
         "epoch_batches",
         epoch_batches,
@@ -80,15 +65,32 @@ EXERCISES = [
         to their inputs. Draw one order and use it for both. The range also stopped early and threw
         the last short batch away. Feeding in `y = 10 * x` makes both faults visible at a glance.
         """,
-        lambda rng: [{"n": 6, "size": 3}, {"n": 11, "size": 4}],
-        {
-            "inputs and labels shuffled separately. One fault is left.": partial(
-                _batches, paired=False, whole=True
+        lambda rng: [{"n": 6, "size": 3}, {"n": 11, "size": 5}, {"n": 17, "size": 7}],
+        [
+            Mistake(
+                "shuffled_separately",
+                "Your output matches inputs and labels that are shuffled separately. "
+                "One fault is left.",
+                partial(_batches, paired=False, whole=True),
             ),
-            "an epoch without its last, short batch. One fault is left.": partial(
-                _batches, paired=True, whole=False
+            Mistake(
+                "short_batch_lost",
+                "Your output matches an epoch without its last, short batch. One fault is left.",
+                partial(_batches, paired=True, whole=False),
             ),
-        },
+            Mistake(
+                "fixed_batches",
+                "Your output matches batches that hold the same examples in every epoch. "
+                "Shuffle all the examples before you cut them into batches.",
+                _fixed_batches,
+            ),
+            Mistake(
+                "same_order",
+                "Your output matches the same order in every epoch. "
+                "Draw a new one from `rng` at each call.",
+                lambda x, y, size, rng: epoch_batches(x, y, size, np.random.default_rng(0)),
+            ),
+        ],
         starter=partial(_batches, paired=False, whole=False),
         run=_run_batches,
     ),
@@ -100,64 +102,27 @@ EXERCISES = [
         of 0.5 corresponds to a *logit* of 0.
         """,
         lambda rng: [
-            {"logits": np.array([[0.2], [-3], [4], [-1]]), "y": np.array([1, 0, 1, 0])},
-            {"logits": rng.normal(size=(21, 1)), "y": rng.integers(2, size=21)},
+            {"logits": np.array([[0.2], [-3], [4]]), "y": np.array([1, 0, 1])},
+            {
+                "logits": np.array([[0.01], [-0.01], [0.7], [-2], [3]]),
+                "y": np.array([1, 0, 1, 1, 1]),
+            },
+            *({**normal(rng, logits=(n, 1)), "y": labels(rng, 2, n)} for n in (7, 23)),
         ],
-        {
-            "a comparison that broadcasts to (n, n). One fault is left.": (
-                lambda logits, y: np.mean((logits > 0) == y)
+        [
+            Mistake(
+                "broadcast",
+                "Your output matches a comparison that broadcasts to `(n, n)`. One fault is left.",
+                lambda logits, y: np.mean((logits > 0) == y),
             ),
-            "a threshold of 0.5 on the logits. One fault is left.": (
-                lambda logits, y: binary_accuracy(logits - 0.5, y)
+            Mistake(
+                "threshold",
+                "Your output matches a threshold of 0.5 on the logits. One fault is left.",
+                lambda logits, y: np.mean((logits[:, 0] > 0.5) == y),
             ),
-        },
+        ],
         starter=lambda logits, y: np.mean((logits > 0.5) == y),
     ),
-    Exercise(
-        "attention_weights",
-        attention_weights,
-        """`masked_fill` fills where its mask is True, so ours must be inverted. And softmax must
-        run over the keys, the last axis. With scores of four axes, `dim=1` is the heads. Asserting
-        that each row sums to 1 and that hidden keys get 0 catches both.
-        """,
-        lambda rng: [
-            {
-                "scores": torch.tensor(rng.normal(size=(1, 2, n, n)).round(1)),
-                "mask": torch.ones(n, n, dtype=torch.bool).tril()[None, None],
-            }
-            for n in (2, 5)
-        ],
-        {
-            "hiding the keys that may be attended to. One fault is left.": (
-                lambda scores, mask: scores.masked_fill(mask, -1e9).softmax(dim=-1)
-            ),
-            "a softmax over the heads, which is 0/0 for a hidden key. One fault is left.": (
-                lambda scores, mask: scores.masked_fill(~mask, -torch.inf).softmax(dim=1)
-            ),
-            "a softmax over the heads. One fault is left.": (
-                lambda scores, mask: scores.masked_fill(~mask, -1e9).softmax(dim=1)
-            ),
-        },
-        starter=lambda scores, mask: scores.masked_fill(mask, -1e9).softmax(dim=1),
-    ),
-    Exercise(
-        "linear_output_stds",
-        linear_output_stds,
-        """Measure inside the hook, before a later layer can overwrite the tensor, or keep a clone.
-        And a hook stays until its handle's `remove` is called, so every call of the broken version
-        slowed the model down and kept more tensors alive.
-        """,
-        lambda rng: [{"x": torch.tensor(rng.normal(size=(64, 2)), dtype=torch.float32)}],
-        {
-            "outputs measured after an in-place ReLU changed them. One fault is left.": partial(
-                _stds, in_time=False, tidy=True
-            ),
-            "hooks that are never removed. One fault is left.": partial(
-                _stds, in_time=True, tidy=False
-            ),
-        },
-        starter=partial(_stds, in_time=False, tidy=False),
-        run=_run_stds,
-        rtol=0.01,  # either variance will do
-    ),
+    "attention_weights",
+    "linear_output_stds",
 ]

@@ -1,0 +1,1 @@
+"""The exercises that need PyTorch. Each module is named after the `EXERCISE` that it holds."""

@@ -1,0 +1,41 @@
+"""All that the checker says, apart from each exercise's own mistakes.
+
+Each entry is complete, and none is built into another sentence, so each can be translated alone.
+"""
+
+MESSAGES = {
+    "passed": "Your answer passed all {count} cases.",
+    "not_attempted": "You have not attempted this yet.",
+    "not_repaired": "You have not repaired this yet. It behaves like the code that you were given.",
+    "leftover_raise": (
+        "Your code still has the line `raise NotImplementedError`. Delete it, and return your "
+        "result."
+    ),
+    "exit": "Your code tried to end the program. Return your result instead of calling `exit`.",
+    "raised": "Your code raised an error.",
+    "unusable": "An error came up when the checker called your answer or used its result.",
+    "no_return": "Your function returned None. Is a `return` statement missing?",
+    "none": "A value is None. Is a `return` statement or an assignment missing?",
+    "count": "Your result should be {count} values, in a tuple or a list.",
+    "ragged": "Your result should be one array of shape {shape}.",
+    "not_numbers": "Your result should be numbers, and it is a `{type}`.",
+    "shape": "Your result has shape {got}, and it should have shape {expected}.",
+    "value": "Your result has a wrong value.",
+    "overwrote": "Your result is right, but your code overwrites its argument `{name}`.",
+    "overwrote_note": (
+        "Your code changes its argument `{name}` in place, as `/=` and `+=` do. That is risky, "
+        "because the caller's array changes too. Writing `a = a / b` makes a new array."
+    ),
+    "input": "Smallest failing input: {values}",
+    "part": "What was checked: {label}",
+    "item": "Item of the result, counting from 1: {number}",
+    "entry": "First wrong entry: {index}",
+    "got": "Yours: {value}",
+    "expected": "Expected: {value}",
+    "error": "Error: {error}",
+    "line": "Line {number}, in `{function}`: {code}",
+}
+
+
+def say(key: str, **values: object) -> str:
+    return MESSAGES[key].format(**values)
