@@ -1,0 +1,58 @@
+"""Right answers in other styles pass, and plausible wrong ones do not."""
+
+import copy
+import math
+import pickle
+import textwrap
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from mlp_course import scratch
+from mlp_course.exercises.catalog import all_exercises
+from mlp_course.exercises.checker import judge
+
+ANSWERS = tomllib.loads(Path(__file__).with_name("answers.toml").read_text(encoding="utf-8"))
+SEEDS = range(3)
+each_exercise = pytest.mark.parametrize("exercise", list(all_exercises()), ids=lambda e: e.name)
+
+
+def stepped(optimizer_class, w, grads, **options):
+    w = torch.tensor(w)
+    optimizer = optimizer_class([w], **options)
+    for g in grads:
+        w.grad = torch.tensor(g)
+        optimizer.step()
+    return w
+
+
+def define(exercise, code):
+    if not code.startswith("class "):
+        code = f"def Answer({ANSWERS[exercise.name]['def']}):\n{textwrap.indent(code, '    ')}"
+    names = {module.__name__: module for module in (copy, math, pickle, torch)}
+    names |= {"np": np, "nn": torch.nn, "F": torch.nn.functional, "T": torch.tensor}
+    names |= {"scratch": scratch, "stepped": stepped}
+    names |= {"solution": exercise.solution, "Solution": exercise.solution}
+    exec(code, names)
+    return names["Answer"]
+
+
+@each_exercise
+def test_other_right_answers_pass(exercise):
+    for code in ANSWERS[exercise.name]["right"]:
+        for seed in SEEDS:
+            verdict = judge(exercise, define(exercise, code), seed)
+            assert verdict, f"{code}\n{verdict}"
+
+
+@each_exercise
+def test_other_wrong_answers_are_refused_for_their_results(exercise):
+    for entry in ANSWERS[exercise.name]["wrong"]:
+        mistake, code = entry if isinstance(entry, list) else (None, entry)
+        for seed in SEEDS:
+            verdict = judge(exercise, define(exercise, code), seed)
+            assert verdict.status in ("known mistake", "wrong value", "wrong shape"), code
+            assert mistake in (None, verdict.mistake), f"{code}\n{verdict}"
