@@ -1,11 +1,22 @@
 """Settings shared by the unit tests and the notebooks."""
 
 import os
+import tempfile
+from importlib import import_module
 
 import pytest
 
 # Inherited by the kernels that nbval starts.
 os.environ.update(TQDM_DISABLE="1", HF_HUB_DISABLE_PROGRESS_BARS="1", HF_HUB_VERBOSITY="error")
+# Matplotlib writes to stderr if its cache folder is unwritable or slow to fill, and nbval would
+# fail on that. So it gets a folder of its own, which is filled before any kernel starts.
+MATPLOTLIB_CACHE = tempfile.TemporaryDirectory()
+os.environ["MPLCONFIGDIR"] = MATPLOTLIB_CACHE.name
+
+
+def pytest_collection_finish(session):
+    if any(item.path.suffix == ".ipynb" for item in session.items):
+        import_module("matplotlib.font_manager")
 
 
 @pytest.hookimpl(trylast=True)

@@ -1,7 +1,9 @@
 """The `mlp-course` command: a thin layer over `mlp_course.pipeline`."""
 
 import argparse
+import glob
 import io
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import fields
@@ -69,11 +71,19 @@ def run_train(source: str, out: str, no_augment: bool = False, **options: Any) -
     return 0
 
 
+def expanded(names: list[str]) -> list[str]:
+    """Shells on Windows pass `*.png` on as it is. A file's real name is never read as a pattern."""
+    matches = (
+        [] if os.path.exists(name) else glob.glob(os.path.expanduser(name)) for name in names
+    )
+    return [file for name, found in zip(names, matches) for file in sorted(found) or [name]]
+
+
 def run_predict(folder: str, files: list[str]) -> int:
     from mlp_course import pipeline
 
     model, status = pipeline.Classifier.load(folder), 0
-    for file in files:
+    for file in expanded(files):
         try:
             predictions = model.classify(file)
         except (ValueError, OSError) as error:  # one bad file does not cost the others
@@ -104,10 +114,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return run(**options)
     except (ValueError, OSError, ArithmeticError, MemoryError) as error:
         return fail(error)
-    except RuntimeError as error:  # how PyTorch reports that memory has run out
-        if "memory" not in str(error):
+    except RuntimeError as error:  # how PyTorch reports trouble with memory or with a device
+        if any(
+            sign in str(error) for sign in ("out of memory", "allocate memory", "enough memory")
+        ):
+            return fail(MemoryError("Out of memory. Lower --hidden or --batch-size."))
+        if "CUDA" not in str(error) and "MPS" not in str(error):
             raise
-        return fail(MemoryError("Out of memory. Lower --hidden or --batch-size."))
+        return fail(OSError(f"The GPU failed: {str(error).splitlines()[0]}. Try --device cpu."))
     except KeyboardInterrupt:
         advice = " Add --resume to continue from the last finished epoch." * (run is run_train)
         print(f"mlp-course: Stopped.{advice}", file=sys.stderr)

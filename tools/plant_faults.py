@@ -40,7 +40,7 @@ FAULTS = [
           "return gain * (", "return ("),
     Fault("05", "dropout without its scale", "scratch/dropout.py",
           "1 / (1 - self.rate)", "1"),
-    Fault("05", "best weights that are not copied", "scratch/training.py",
+    Fault("05", "best weights that are not copied", "scratch/runner.py",
           "array.copy() for", "array for"),
     Fault("06", "a biased running variance", "scratch/normalization.py",
           "var * (len(x) / (len(x) - 1))", "var"),

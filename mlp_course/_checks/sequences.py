@@ -51,7 +51,10 @@ def require_sequences(shape: Sequence[int], d_model: int, max_len: int | None = 
     if len(shape) != 3 or shape[2] != d_model or 0 in shape:
         raise ValueError(f"Expected shape (batch, length, {d_model}), got {tuple(shape)}.")
     if max_len is not None and shape[1] > max_len:
-        raise ValueError(f"A sequence of {shape[1]} tokens is longer than max_len={max_len}.")
+        raise ValueError(
+            f"A sequence of {shape[1]} tokens is longer than max_len={max_len}. A tokenizer "
+            f"cuts texts if it is given max_len={max_len}."
+        )
 
 
 def require_widths(d_model: int, **sublayers: object) -> None:

@@ -8,6 +8,8 @@ import sys
 import textwrap
 from typing import Any
 
+from mlp_course._shared.console import printable
+
 
 def source_of(thing: Any) -> str:
     """The source text of a function, method, class or module."""
@@ -51,7 +53,7 @@ def publish(markdown: str, plain: str, html: str | None = None) -> None:
     """Display Markdown or HTML in a notebook, and plain text anywhere else."""
     ipython = sys.modules.get("IPython")
     if ipython is None or ipython.get_ipython() is None:
-        print(plain)
+        print(printable(plain))
         return
     from IPython.display import display
 

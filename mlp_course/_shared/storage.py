@@ -2,7 +2,9 @@
 
 import json
 import os
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +26,22 @@ def write_atomically(path: Path, contents: bytes) -> None:
             file.write(contents)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        _replace(partial, path)
     except OSError as error:
         raise OSError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
         if partial.exists():
             partial.unlink()
+
+
+def _replace(source: Path, target: Path) -> None:
+    """Windows refuses a rename while a virus scanner has either file open, so try for a while."""
+    for pause in (0.01, 0.05, 0.2, 0.5, 1, 2):
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 def write_json(path: Path, record: Mapping[str, Any]) -> None:

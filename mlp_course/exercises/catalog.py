@@ -5,6 +5,7 @@ import pkgutil
 from collections.abc import Iterator
 from importlib import import_module
 
+from mlp_course._shared.console import printable
 from mlp_course.exercises import chapters
 from mlp_course.exercises.checker import Verdict, judge
 from mlp_course.exercises.exercise import Answer, Exercise
@@ -53,7 +54,7 @@ def check(name: str, answer: Answer) -> Verdict:
     if not callable(answer):
         raise TypeError(f"Pass the function or class itself, without calling it; got {answer!r}.")
     verdict = judge(exercise, answer)
-    print(verdict)
+    print(printable(str(verdict)))
     return verdict
 
 

@@ -2,6 +2,7 @@
 
 from mlp_course.loop.epochs import DivergenceError, fit
 from mlp_course.loop.history import History
+from mlp_course.loop.objective import prepare
 from mlp_course.loop.options import Options
 from mlp_course.loop.runner import Runner
 from mlp_course.loop.scoring import Score, evaluate, predict, predict_proba
@@ -16,4 +17,5 @@ __all__ = [
     "fit",
     "predict",
     "predict_proba",
+    "prepare",
 ]

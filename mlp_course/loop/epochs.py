@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,11 @@ from mlp_course._shared.fingerprints import fingerprint
 from mlp_course._shared.types import Array, Pair
 from mlp_course.loop.batching import batch_count, shuffled_batches
 from mlp_course.loop.history import History
-from mlp_course.loop.objective import Objective, prepare
+from mlp_course.loop.memory import remember
+from mlp_course.loop.objective import Objective, read_split
 from mlp_course.loop.options import Options
 from mlp_course.loop.resuming import Checkpoint, Progress
-from mlp_course.loop.runner import LossFunction, Runner
-from mlp_course.loop.scoring import score
+from mlp_course.loop.scoring import Totals, score
 from mlp_course.loop.stopping import EarlyStopping
 
 BLOW_UP = 1e6  # a loss this many times its starting scale counts as diverged
@@ -38,20 +39,24 @@ class DivergenceError(ArithmeticError):
 class Run:
     """One call of `fit`: checked data, a position in the schedule and a growing history."""
 
-    def __init__(self, runner: Runner, train: Pair, objective: Objective, options: Options) -> None:
-        self.runner, self.train, self.objective, self.options = runner, train, objective, options
-        self.history = History()
-        self.base_rates = [group["lr"] for group in runner.rates]
+    def __init__(self, objective: Objective, train: Pair, options: Options) -> None:
+        self.objective, self.train, self.options = objective, train, options
+        self.runner, self.history = objective.runner, History()
+        self.base_rates = [group["lr"] for group in self.runner.rates]
         self.total_steps = options.epochs * batch_count(len(train[0]), options.batch_size)
-        self.loss = objective.loss
+        self.loss = objective.loss.function
         if options.label_smoothing:
-            if self.loss is not runner.losses["cross_entropy"]:
+            if objective.fitted.loss != "cross_entropy":
                 raise ValueError("label_smoothing works only with loss='cross_entropy'.")
-            self.loss = runner.smoothed(options.label_smoothing)
+            self.loss = self.runner.smoothed(options.label_smoothing)
+        self.limit = 0.0  # set at the first step
+
+    def blow_up_limit(self, loss: float) -> float:
+        first = next((value for value in self.history.step_loss if not math.isnan(value)), loss)
         # Large targets make a large squared error, which is no sign of divergence.
-        self.loss_scale = 1.0
-        if objective.task == "regression":
-            self.loss_scale += float(np.abs(train[1]).max()) ** 2
+        regression = self.objective.task.name == "regression"
+        largest = float(np.abs(self.train[1]).max()) if regression else 0
+        return min(sys.float_info.max, BLOW_UP * (1 + largest**2 + abs(first)))
 
     def set_rates(self, factor: float) -> None:
         for group, base in zip(self.runner.rates, self.base_rates):
@@ -66,35 +71,39 @@ class Run:
         finally:
             self.set_rates(1.0)
 
-    def step(self, x: Array, y: Array) -> tuple[float, float]:
-        history = self.history
+    def step(self, x: Array, y: Array, totals: Totals) -> None:
+        history, loss = self.history, math.nan
         factor = float(self.options.factor(len(history.step_loss), self.total_steps))
         if not 0 <= factor < math.inf:
             raise ValueError(f"The schedule gave {factor} at step {len(history.step_loss)}.")
-        self.set_rates(factor)
-        loss, outputs = self.runner.gradients(x, y, self.loss, self.objective.on_logits)
-        first = history.step_loss[0] if history.step_loss else loss
-        if not math.isfinite(loss) or loss > BLOW_UP * (self.loss_scale + abs(first)):
-            raise DivergenceError(f"the loss reached {loss:.3g}", history)
-        self.runner.update(self.options.clip_norm)
+        if weight := self.objective.weight(y):  # 0 if all the labels are ignored
+            self.set_rates(factor)
+            loss, outputs = self.runner.step(self.loss, x, y)
+            self.limit = self.limit or self.blow_up_limit(loss)
+            if not -math.inf < loss <= self.limit:
+                raise DivergenceError(f"the loss reached {loss:.3g}", history)
+            totals.add(loss, weight, outputs, y)
         history.step_loss.append(loss)
         history.step_lr.append(float(self.base_rates[0] * factor))
-        return loss, self.objective.accuracy(outputs, y)
 
     def epoch(self, rng: np.random.Generator, bar: "tqdm[Any]") -> None:
-        x, y = self.train
-        total_loss = total_accuracy = 0.0
+        (x, y), totals = self.train, Totals(self.objective)
         for rows in shuffled_batches(len(x), self.options.batch_size, rng):
-            loss, accuracy = self.step(x.take(rows, axis=0), y[rows])
-            total_loss += len(rows) * loss  # weighted, since the last batch may be short
-            total_accuracy += len(rows) * accuracy
+            self.step(x.take(rows, axis=0), y[rows], totals)
             bar.update()
-        self.history.train_loss.append(total_loss / len(x))
-        if self.objective.task != "regression":
-            self.history.train_accuracy.append(total_accuracy / len(x))
+        loss, accuracy = totals.means()
+        self.history.train_loss.append(loss)
+        if accuracy is not None:
+            self.history.train_accuracy.append(accuracy)
+
+    def spot_check(self) -> float:
+        """The loss on a few labelled examples, which changes if the model or the loss does."""
+        x, y = self.train
+        rows = islice((i for i in range(len(y)) if self.objective.weight(y[i : i + 1])), 64)
+        return score(self.objective, (x[chosen := list(rows)], y[chosen])).loss
 
     def validate(self, val: Pair) -> None:
-        loss, accuracy = score(self.runner, val, self.objective)
+        loss, accuracy = score(self.objective, val)
         if not math.isfinite(loss):
             raise DivergenceError(f"the validation loss reached {loss}", self.history)
         self.history.val_loss.append(loss)
@@ -115,33 +124,34 @@ class Run:
         factors = [self.options.factor(step, self.total_steps) for step in range(self.total_steps)]
         return {
             **{name: getattr(self.options, name) for name in COMPARED},
-            "the loss": self.objective.name,
+            "the loss": self.objective.loss.name,
             "the schedule's checksum": fingerprint(np.array(factors, np.float32)),
             "the data's checksum": fingerprint(*self.train, *(val or ())),
         }
 
 
 def fit(
-    runner: Runner,
-    train: Any,
+    objective: Objective,
+    train: Pair,
     val: Any,
-    loss: str | LossFunction | None,
     options: Options,
     rng: np.random.Generator,
     checkpoint: Checkpoint | None = None,
 ) -> History:
-    train, objective = prepare(runner, "training", train, loss)
+    """Train on a split that `prepare` has checked."""
+    runner = objective.runner
     if val is not None:
-        val, _ = prepare(runner, "validation", val, objective)
-        score(runner, (val[0][:2], val[1][:2]), objective)  # a wrong shape fails before training
+        val = objective.split("validation", *read_split(runner, "validation", val))
     stopping = early_stopping(options, objective, has_val=val is not None)
-    run = Run(runner, (np.ascontiguousarray(train[0]), train[1]), objective, options)
-    runner.model.fitted_task, runner.model.fitted_loss = objective.task, objective.name
-    progress = Progress(run.settings(val) if checkpoint else {}, run.history, rng, stopping)
+    run = Run(objective, (np.ascontiguousarray(train[0]), train[1]), options)
+    settings = run.settings(val) if checkpoint else {}
+    progress = Progress(settings, objective, run.spot_check, run.history, rng, stopping)
     if checkpoint:
-        checkpoint.restore(progress)
+        with objective.outputs():
+            checkpoint.restore(progress)
+    remember(runner.model, objective.task.name, objective.fitted)
 
-    with run.training(), run.progress_bar() as bar:
+    with objective.outputs(), run.training(), run.progress_bar() as bar:
         for epoch in range(len(run.history.train_loss), options.epochs):
             if stopping and stopping.out_of_patience(run.history):
                 break
@@ -168,6 +178,6 @@ def early_stopping(options: Options, objective: Objective, has_val: bool) -> Ear
         return None
     if not has_val:
         raise ValueError("patience needs validation data to watch. Pass val=(x, y).")
-    if options.monitor == "val_accuracy" and objective.task == "regression":
+    if options.monitor == "val_accuracy" and objective.task.name == "regression":
         raise ValueError("Regression has no accuracy to watch. Use monitor='val_loss'.")
     return EarlyStopping(options.patience, options.monitor)

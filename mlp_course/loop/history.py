@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 @dataclass(repr=False)
 class History:
-    """What `fit` measured. Losses are means over examples and leave weight decay out.
+    """What `fit` measured. Losses are means over labels and leave weight decay out.
 
     The validation lists are empty without validation data, and the accuracies for regression.
 
@@ -14,7 +14,7 @@ class History:
         train_accuracy: Per epoch, gathered in the same way.
         val_loss: After each epoch, in evaluation mode and without label smoothing.
         val_accuracy: After each epoch.
-        step_loss: The loss of every mini-batch.
+        step_loss: The loss of every mini-batch. NaN marks one that had no label that counts.
         step_lr: The learning rate of every step (the first one, if there are several).
         best_epoch: With `patience`, the index of the epoch whose weights were kept.
     """

@@ -1,135 +1,143 @@
-"""Decide, from a model's last activation and the targets, what is being learned and how."""
+"""A task and a loss, bound to one model."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from mlp_course._checks.arrays import finite, pair
-from mlp_course._checks.options import choose
-from mlp_course._checks.targets import binary_labels, class_labels, matching_values
+from mlp_course._checks.options import choose, require_choice
 from mlp_course._shared.types import Array, Pair
-from mlp_course.loop.runner import LossFunction, Runner
+from mlp_course.loop import declaring
+from mlp_course.loop.memory import FittedLoss, recall
+from mlp_course.loop.runner import KnownLoss, LossFunction, Runner, Sample
+from mlp_course.loop.tasks import TASKS, Task
 
-TASK_OF_HEAD = {"softmax": "multiclass", "log_softmax": "multiclass", "sigmoid": "binary"}
-LOSS_OF_TASK = {
-    "multiclass": "cross_entropy",
-    "binary": "binary_cross_entropy",
-    "regression": "mse",
-}
+SAMPLE_SIZE = 8
 
 
 @dataclass(frozen=True)
 class Objective:
-    """A loss, and the task that it trains the model for."""
+    runner: Runner
+    task: Task
+    loss: KnownLoss
+    fitted: FittedLoss  # what the model will remember
+    head_layer: Any  # the last layer, if the loss is given its input
 
-    loss: LossFunction
-    name: str  # "cross_entropy", "binary_cross_entropy", "mse" or "custom"
-    task: str  # "multiclass", "binary" or "regression"
-    head: str
-    shape: tuple[int, ...]  # of the output for one example
+    def outputs(self) -> AbstractContextManager[None]:
+        """Within this block, the model returns what the loss takes."""
+        if self.head_layer is None:
+            return nullcontext()
+        return self.runner.returning_logits(self.head_layer)
 
-    @property
-    def on_logits(self) -> bool:
-        return self.name.endswith("cross_entropy")
+    def tally(self, outputs: Array, y: Array) -> tuple[int, int]:
+        """How many decisions are right, and how many count."""
+        scale = "probabilities" if self.fitted.takes == "values" else self.fitted.takes
+        return self.task.tally(outputs, scale, y, self.loss.ignored)
 
-    def targets(self, what: str, y: Array, dtype: np.dtype[Any]) -> Array:
-        """Check `y` and give it the shape and type that the loss expects."""
-        shape = (len(y), *self.shape)
-        floats = finite(f"{what} targets", y, dtype)
-        if self.name == "binary_cross_entropy":
-            return binary_labels(floats, shape, dtype)
-        if self.name == "custom" and y.size != np.prod(shape) and y.dtype.kind == "f":
-            return floats  # the learner's loss alone knows how these relate to the outputs
-        if self.name == "cross_entropy" or (self.name == "custom" and y.size != np.prod(shape)):
-            return class_labels(y, shape)
-        return matching_values(floats, shape, dtype)
+    def weight(self, y: Array) -> float:
+        """What the loss divides its sum by, up to a constant. Means are combined with this."""
+        if self.task.name == "regression" and not self.loss.task:
+            return y.size
+        counted = y != self.loss.ignored
+        if y.dtype.kind == "f":
+            return y.size if self.task.name == "multiclass" else int(np.count_nonzero(counted))
+        if self.loss.class_weights is None:
+            return int(np.count_nonzero(counted))
+        return float(self.loss.class_weights[y[counted]].sum())
 
-    def accuracy(self, outputs: Array, y: Array) -> float:
-        """The share of right decisions. NaN for regression, which makes none."""
-        if self.task == "regression":
-            return np.nan
-        if self.task == "binary":
-            threshold = 0.5 if self.head == "sigmoid" and not self.on_logits else 0.0
-            right = (outputs > threshold) == (y > 0.5)
-        else:
-            right = outputs.argmax(-1) == (y.argmax(-1) if y.shape == outputs.shape else y)
-        return int(np.count_nonzero(right)) / right.size
+    def split(self, what: str, data: Pair, sample: Sample) -> Pair:
+        """The split, with its targets checked and in the shape and type that the loss expects."""
+        (x, y), dtype = data, self.runner.dtype
+        shape, floats = (len(y), *sample.outputs.shape[1:]), finite(f"{what} targets", y, dtype)
+        if self.task.name == "regression" and not self.loss.takes and y.size != np.prod(shape):
+            return x, floats if y.dtype.kind == "f" else y  # only the learner's loss can read these
+        entrywise = self.loss.takes in ("values", "probabilities")
+        checker = TASKS[declaring.task_of_loss(self.loss, sample.head) or self.task.name]
+        y = checker.targets(y, shape, dtype, self.loss.ignored)
+        if self.task.name == "multiclass" and entrywise and y.shape != shape:
+            raise ValueError("This loss needs one-hot rows. Make them with np.eye(classes)[y].")
+        if self.loss.takes == "probabilities":  # whatever the task, BCELoss takes only these
+            y = TASKS["binary"].targets(y, shape, dtype, self.loss.ignored)
+        if self.loss.takes == "log-probabilities" and y.shape == shape:
+            raise ValueError("NLLLoss needs class numbers. Make them with y.argmax(axis=-1).")
+        if self.task.name == "binary" and self.loss.takes == "values" and y.min() < 0:
+            raise ValueError("This loss cannot leave labels out. Use binary cross entropy.")
+        if not self.weight(y):
+            raise ValueError(f"All the {what} labels are ignored, or have a class weight of 0.")
+        return x, y
 
 
-def task_of(runner: Runner) -> str:
-    """The task that `fit` last trained the model for, or else the one that its head implies."""
-    return getattr(runner.model, "fitted_task", None) or TASK_OF_HEAD.get(runner.head, "regression")
-
-
-def choose_objective(runner: Runner, data: Pair, loss: str | LossFunction | None) -> Objective:
-    x, y = data
+def take_sample(runner: Runner, x: Array) -> Sample:
     with runner.mode(training=False):
-        sample = runner.forward(x[np.arange(min(len(x), 8))], logits=True)
-    width = sample.shape[-1] if sample.ndim > 1 else 1
-    whole = y.dtype.kind != "f"
-
-    function = choose("loss", loss or default_loss(runner.head, whole, width), runner.losses)
-    name = runner.loss_name(function)
-    task = TASK_OF_HEAD.get(runner.head, "regression")
-    if name.endswith("cross_entropy"):
-        task = "multiclass" if name == "cross_entropy" else "binary"
-        require_logits(runner, name, task, x, sample)
-    elif name == "nll":
-        probabilities = np.exp(np.minimum(sample, 1)).sum(-1)
-        if runner.head != "log_softmax" and not np.allclose(probabilities, 1, atol=1e-4):
-            raise ValueError("NLLLoss needs log-probabilities. End the model in log_softmax.")
-        name, task = "custom", "multiclass"
-    elif task == "binary" and not np.isin(y, (0, 1)).all():
-        task = "regression"  # a sigmoid that only keeps predicted values inside (0, 1)
-    elif name == "custom" and whole and y.size * width == len(y) * sample[0].size and width > 1:
-        task = "multiclass"
-    return Objective(function, name, task, runner.head, sample.shape[1:])
-
-
-def default_loss(head: str, whole_targets: bool, width: int) -> str:
-    if head in TASK_OF_HEAD:
-        return LOSS_OF_TASK[TASK_OF_HEAD[head]]
-    if whole_targets and width == 1:
+        sample = runner.sample(x[:SAMPLE_SIZE])
+    if sample.outputs.shape[:1] != x[:SAMPLE_SIZE].shape[:1]:
         raise ValueError(
-            "Integer targets with one linear output are ambiguous. Pass loss='mse' to predict "
-            "their values, or loss='binary_cross_entropy' if they are the classes 0 and 1."
+            f"The model must return one row per example, but for {len(x[:SAMPLE_SIZE])} examples "
+            f"it returned shape {sample.outputs.shape}."
         )
-    return "cross_entropy" if whole_targets else "mse"
+    return sample
 
 
-def require_logits(runner: Runner, name: str, task: str, x: Array, sample: Array) -> None:
-    """Refuse a cross entropy that would be handed something other than logits."""
-    head = runner.head
-    if TASK_OF_HEAD.get(head, task) != task:
-        fitting = LOSS_OF_TASK[TASK_OF_HEAD[head]]
-        raise ValueError(f"A {head} output goes with loss={fitting!r}, not {name!r}.")
-    if task == "multiclass" and sample.min() > 0 and np.allclose(sample.sum(-1), 1, 1e-5, 0):
-        raise ValueError(
-            "The model's outputs are already probabilities, and cross entropy would apply softmax "
-            "to them a second time. Make the model return logits."
-        )
-    if task == "binary" and head == "identity" and ends_in_sigmoid(runner, x, sample):
-        raise ValueError(
-            "The model's outputs are already probabilities, and binary cross entropy would "
-            "apply sigmoid to them a second time. Make the model return logits."
-        )
-
-
-def ends_in_sigmoid(runner: Runner, x: Array, sample: Array) -> bool:
-    """Whether even huge inputs only drive the outputs to the ends of [0, 1]."""
-    if x.dtype.kind != "f" or not 0 < sample.min() <= sample.max() < 1:
-        return False
-    with runner.mode(training=False), np.errstate(all="ignore"):
-        far = runner.forward(np.concatenate([1e4 * x[:8], -1e4 * x[:8]]), logits=True)
-    return bool(0 <= far.min() <= far.max() <= 1 and (far.min() < 1e-6 or far.max() > 1 - 1e-6))
+def read_split(runner: Runner, what: str, data: Any) -> tuple[Pair, Sample]:
+    x, y = pair(what, data)
+    x = runner.inputs(what, x)
+    finite(f"{what} targets", y, runner.dtype)
+    return (x, y), take_sample(runner, x)
 
 
 def prepare(
-    runner: Runner, what: str, data: Any, loss: str | LossFunction | Objective | None
+    runner: Runner,
+    what: str,
+    data: Any,
+    loss: str | LossFunction | None,
+    task: str | None,
+    loss_takes: str | None,
 ) -> tuple[Pair, Objective]:
-    """Check one split, and choose the objective unless `loss` is one already."""
-    x, y = pair(what, data)
-    x = runner.inputs(what, x)
-    objective = loss if isinstance(loss, Objective) else choose_objective(runner, (x, y), loss)
-    return (x, objective.targets(what, y, runner.dtype)), objective
+    """Check one split, and find the objective that has been declared for it."""
+    if task is not None:
+        require_choice("task", task, TASKS)
+    if loss_takes is not None:
+        require_choice("loss_takes", loss_takes, ("logits", "probabilities"))
+    (x, y), sample = read_split(runner, what, data)
+    head = sample.head
+    fitted_task, fitted = recall(runner.model, head)
+    if fitted and task in (None, fitted_task) and loss in (None, fitted.loss):
+        if fitted.loss is None:
+            raise ValueError(
+                "This model was trained with a loss of your own, which does not travel with its "
+                "weights. Pass it as loss=."
+            )
+        loss, task, loss_takes = fitted.loss, fitted_task, loss_takes or fitted.takes
+
+    known = None if loss is None else runner.recognize(choose("loss", loss, runner.losses))
+    task = task or declaring.task_of_loss(known, head) or fitted_task
+    task = task or declaring.task_of_data(sample, y, known, training=what == "training")
+    require_choice("task", task, TASKS)
+    loss = TASKS[task].loss if loss is None else loss
+    known = known or runner.recognize(runner.losses[str(loss)])
+    declaring.require_agreement(task, head, known)
+    takes = declaring.loss_input(task, head, known, loss_takes)
+    declaring.require_scale(sample, takes)
+    if takes == "logits" and head is None and not loss_takes:
+        require_logits(runner, task, x, sample)
+
+    loss = next((name for name, plain in runner.losses.items() if plain is loss), loss)
+    layer = sample.layer if takes == "logits" else None
+    objective = Objective(runner, TASKS[task], known, FittedLoss(loss, takes, head), layer)
+    return objective.split(what, (x, y), sample), objective
+
+
+def require_logits(runner: Runner, task: str, x: Array, sample: Sample) -> None:
+    """Refuse outputs that look like the work of a softmax or sigmoid of the learner's own."""
+    outputs = sample.outputs
+    if task == "regression" or not 0 <= outputs.min() <= outputs.max() <= 1:
+        return
+    with runner.mode(training=False):
+        if runner.ends_linear(x[:SAMPLE_SIZE]):
+            return
+    if task == "multiclass":
+        return declaring.require_no_hidden_softmax(outputs)
+    error = declaring.already_probabilities("sigmoid")
+    raise ValueError(f"{error} If they are logits that lie in [0, 1], pass loss_takes='logits'.")

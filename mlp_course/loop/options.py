@@ -1,17 +1,21 @@
 """The keyword options that both `fit` functions take."""
 
-from dataclasses import dataclass, fields
-from typing import Any
+import inspect
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from mlp_course._checks.options import choose, count, number, require_choice
 from mlp_course.schedules import SCHEDULES, Schedule
 
+F = TypeVar("F", bound=Callable[..., Any])
 
-@dataclass
-class Options:
-    """The keyword options of `scratch.fit` and `pytorch.fit`.
-
-    Attributes:
+SHARED_ARGUMENTS = """\
+        task: `"multiclass"`, `"binary"` or `"regression"`. Needed only where the loss, the
+            model's last activation and the type of the targets leave it open.
+        loss_takes: For your own loss on a model that ends in softmax or sigmoid: `"logits"` or
+            `"probabilities"`.
         epochs: The number of passes over the training data.
         batch_size: Examples per step. A single example left over joins the last batch.
         schedule: A name from `schedules`, or a function `(step, total) -> factor`. Each step
@@ -24,7 +28,22 @@ class Options:
         patience: If given, stop after this many epochs without improvement, and keep the
             weights of the best epoch. Needs validation data.
         monitor: What `patience` watches: `"val_loss"` or `"val_accuracy"`.
-    """
+
+    The model trains in training mode and is left in the mode that it had. To freeze one layer,
+    such as a BatchNorm, put the model in training mode and then that layer in evaluation mode.
+    A loss of your own gets labels of -100 as they are, and must leave them out itself.
+"""
+
+
+def with_shared_arguments(fit: F) -> F:
+    """Complete a docstring that ends in a list of arguments, so that Shift-Tab shows them all."""
+    fit.__doc__ = f"{inspect.getdoc(fit)}\n{textwrap.dedent(SHARED_ARGUMENTS)}"
+    return fit
+
+
+@dataclass
+class Options:
+    """The options that steer the loop, checked. `scratch.fit` describes each."""
 
     epochs: int = 10
     batch_size: int = 64
@@ -50,9 +69,3 @@ class Options:
             self.clip_norm = number("clip_norm", self.clip_norm, "(0, inf)")
         if self.patience is not None:
             self.patience = count("patience", self.patience)
-
-    @classmethod
-    def from_keywords(cls, **keywords: Any) -> "Options":
-        for name in keywords:
-            require_choice("option", name, [field.name for field in fields(cls)])
-        return cls(**keywords)

@@ -1,23 +1,45 @@
 """What the shared loop needs to know about a model from either half."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mlp_course._checks.arrays import finite, numeric
+from mlp_course._checks.targets import IGNORED
 from mlp_course._shared.types import Array
 
 LossFunction = Callable[..., Any]
 
 
+class Sample(NamedTuple):
+    """A model's outputs for a few real examples, and the operation that made them."""
+
+    outputs: Array
+    head: str | None = None  # "softmax", "log_softmax" or "sigmoid"
+    layer: Any = None  # the head, if it is a layer whose input can be had
+
+
+@dataclass(frozen=True)
+class KnownLoss:
+    """A loss function, and what it declares. Nothing is known of a learner's own."""
+
+    function: LossFunction
+    name: str = "custom"  # or the key in `Runner.losses` of which it is a variant
+    task: str | None = None
+    takes: str | None = None  # "logits", "probabilities", "log-probabilities" or "values"
+    ignored: int = IGNORED
+    class_weights: Array | None = None
+
+
 class Runner(ABC):
-    """Runs one model on NumPy batches. `logits=True` stops before the model's `head`."""
+    """Runs one model on NumPy batches."""
 
     model: Any
-    head: str  # the final "softmax", "log_softmax" or "sigmoid"; otherwise "identity"
+    modules: list[Any]  # the model and all the layers in it
     dtype: np.dtype[Any]
     takes_ids = False  # whether integer inputs are token ids, which must stay integers
     losses: Mapping[str, LossFunction]
@@ -28,25 +50,54 @@ class Runner(ABC):
             return array.astype(np.int64, copy=False)
         return finite(f"{what} inputs", array, self.dtype)
 
+    @contextmanager
+    def mode(self, training: bool) -> Iterator[None]:
+        """Switch to training or evaluation, and back on leaving.
+
+        A layer in evaluation mode inside a model in training mode is frozen, and stays so.
+        """
+        before = [module.training for module in self.modules]
+        self.switch(training)
+        for module, was_training in zip(self.modules, before):
+            if before[0] and not was_training:
+                vars(module)["training"] = False
+        try:
+            yield
+        finally:
+            for module, was_training in zip(self.modules, before):
+                vars(module)["training"] = was_training
+
+    def switch(self, training: bool) -> None:
+        for module in self.modules:
+            vars(module)["training"] = training
+
     @property
     @abstractmethod
     def rates(self) -> list[dict[str, Any]]:
         """One live dictionary per learning rate, which it holds under "lr"."""
 
     @abstractmethod
-    def loss_name(self, loss: LossFunction) -> str:
-        """The key in `losses` of which `loss` is a variant, or else "nll" or "custom"."""
+    def recognize(self, loss: LossFunction) -> KnownLoss:
+        """What `loss` declares, and a function that takes outputs and targets as `fit` has them."""
 
     @abstractmethod
     def smoothed(self, label_smoothing: float) -> LossFunction:
         """Cross entropy with label smoothing."""
 
     @abstractmethod
-    def mode(self, training: bool) -> AbstractContextManager[None]:
-        """Switch the model to training or evaluation, and back on leaving."""
+    def sample(self, x: Array) -> Sample:
+        """Run the model on a few examples, and see which operation came last."""
 
     @abstractmethod
-    def forward(self, x: Array, logits: bool) -> Array:
+    def ends_linear(self, x: Array) -> bool:
+        """Whether the last operation on these examples is a linear layer."""
+
+    @abstractmethod
+    def returning_logits(self, head: Any) -> AbstractContextManager[None]:
+        """Within this block, calling the model gives the input of its last layer, `head`."""
+
+    @abstractmethod
+    def forward(self, x: Array) -> Array:
         """The model's outputs for one batch."""
 
     @abstractmethod
@@ -54,14 +105,8 @@ class Runner(ABC):
         """The loss of outputs that `forward` returned."""
 
     @abstractmethod
-    def gradients(
-        self, x: Array, y: Array, loss: LossFunction, logits: bool
-    ) -> tuple[float, Array]:
-        """Run the forward and backward passes. Return the loss and the outputs."""
-
-    @abstractmethod
-    def update(self, clip_norm: float | None) -> None:
-        """Let the optimizers take one step."""
+    def step(self, loss: LossFunction, x: Array, y: Array) -> tuple[float, Array]:
+        """Take one step of training. Return the loss and the outputs."""
 
     @abstractmethod
     def state(self) -> dict[str, Array]:

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy
 
+from mlp_course._checks.options import require_choice
 from mlp_course._shared.types import Array, Pair
-from mlp_course.loop.objective import Objective, prepare, task_of
+from mlp_course.loop import declaring
+from mlp_course.loop.memory import recall
+from mlp_course.loop.objective import SAMPLE_SIZE, Objective, prepare
 from mlp_course.loop.runner import LossFunction, Runner
+from mlp_course.loop.tasks import TASKS, Task
 
 BATCH_SIZE = 512  # large enough for fast products, small enough to keep activations small
 
@@ -20,53 +23,84 @@ class Score(NamedTuple):
     accuracy: float | None
 
 
+class Totals:
+    """Sums over batches, from which the means over all their labels follow."""
+
+    def __init__(self, objective: Objective) -> None:
+        self.objective, self.loss, self.weight, self.right, self.counted = objective, 0.0, 0.0, 0, 0
+
+    def add(self, loss: float, weight: float, outputs: Array, y: Array) -> None:
+        right, counted = self.objective.tally(outputs, y)
+        self.loss, self.weight = self.loss + weight * loss, self.weight + weight
+        self.right, self.counted = self.right + right, self.counted + counted
+
+    def means(self) -> Score:
+        return Score(self.loss / self.weight, self.right / self.counted if self.counted else None)
+
+
 def chunks(array: Array) -> Iterator[Array]:
     return (array[start : start + BATCH_SIZE] for start in range(0, len(array), BATCH_SIZE))
 
 
-def score(runner: Runner, data: Pair, objective: Objective) -> Score:
-    loss = accuracy = 0.0
+def score(objective: Objective, data: Pair) -> Score:
+    """Call this within `objective.outputs()`."""
+    runner, totals = objective.runner, Totals(objective)
     with runner.mode(training=False):
-        for x, y in zip(chunks(data[0]), chunks(data[1])):
-            outputs = runner.forward(x, objective.on_logits)
-            loss += len(x) * runner.loss_value(objective.loss, outputs, y)
-            accuracy += len(x) * objective.accuracy(outputs, y)
-    n = len(data[0])
-    return Score(loss / n, None if objective.task == "regression" else accuracy / n)
+        parts: Any = zip(map(runner.forward, chunks(data[0])), chunks(data[1]))
+        if objective.loss.takes is None:  # only a known loss can be put together from pieces
+            parts = [(np.concatenate([outputs for outputs, _ in parts]), data[1])]
+        for outputs, y in parts:
+            if weight := objective.weight(y):
+                loss = runner.loss_value(objective.loss.function, outputs, y)
+                totals.add(loss, weight, outputs, y)
+    return totals.means()
 
 
-def evaluate(runner: Runner, data: Any, loss: str | LossFunction | None) -> Score:
-    loss = loss or getattr(runner.model, "fitted_loss", None)
-    if loss == "custom":
-        raise ValueError("This model was trained with a loss of your own. Pass it as loss=.")
-    return score(runner, *prepare(runner, "evaluation", data, loss))
+def evaluate(
+    runner: Runner,
+    data: Any,
+    loss: str | LossFunction | None,
+    task: str | None,
+    loss_takes: str | None,
+) -> Score:
+    data, objective = prepare(runner, "evaluation", data, loss, task, loss_takes)
+    with objective.outputs():
+        return score(objective, data)
 
 
-def outputs_for(runner: Runner, x: Any, logits: bool) -> Array:
+def read_outputs(runner: Runner, x: Any, task: str | None) -> tuple[Task, Array, str]:
+    """The task, the model's outputs, and whether those are logits or probabilities."""
+    x = runner.inputs("prediction", x)
     with runner.mode(training=False):
-        parts = [runner.forward(part, logits) for part in chunks(runner.inputs("prediction", x))]
-    outputs = np.concatenate(parts)
+        outputs, head, _ = runner.sample(x[:SAMPLE_SIZE])
+        fitted_task, fitted = recall(runner.model, head)
+        task = task or fitted_task or declaring.TASK_OF_HEAD.get(head or "")
+        if task is None:
+            raise declaring.ambiguous("This model has linear outputs and has not been through fit")
+        require_choice("task", task, TASKS)
+        declaring.require_agreement(task, head)
+        if len(x) > SAMPLE_SIZE:
+            outputs = np.concatenate([runner.forward(part) for part in chunks(x)])
     if np.isnan(outputs).any():
         raise ValueError("The model's outputs hold NaN. If its training diverged, build it anew.")
-    return outputs[..., 0] if outputs.ndim > 1 and outputs.shape[-1] == 1 else outputs
+    if task == "multiclass" and (outputs.ndim < 2 or outputs.shape[-1] < 2):
+        raise ValueError("With one output there are no classes to choose from. Use task='binary'.")
+    scale = declaring.SCALE_OF_HEAD[head] if head else fitted.takes if fitted else "logits"
+    single = outputs.ndim > 1 and outputs.shape[-1] == 1
+    return TASKS[task], outputs[..., 0] if single else outputs, scale
 
 
-def predict(runner: Runner, x: Any) -> Array:
-    task = task_of(runner)
-    outputs = outputs_for(runner, x, logits=task != "regression")
-    if task == "regression":
-        return outputs
-    return outputs.argmax(-1) if task == "multiclass" else (outputs > 0).astype(np.int64)
+def predict(runner: Runner, x: Any, task: str | None) -> Array:
+    chosen, outputs, scale = read_outputs(runner, x, task)
+    return chosen.decide(outputs, scale)
 
 
-def predict_proba(runner: Runner, x: Any) -> Array:
-    task = task_of(runner)
-    if task == "regression":
-        raise ValueError(
-            "This model predicts values, so it has no probabilities. A classifier ends in softmax "
-            "or sigmoid, or has been through fit with a cross entropy."
-        )
-    logits = outputs_for(runner, x, logits=True)
-    if task == "binary":
-        return scipy.special.expit(logits)
-    return scipy.special.softmax(logits, axis=-1)
+def predict_proba(runner: Runner, x: Any, task: str | None) -> Array:
+    chosen, outputs, scale = read_outputs(runner, x, task)
+    if (
+        chosen.name == "multiclass"
+        and scale == "logits"
+        and "fitted_loss" not in vars(runner.model)
+    ):
+        declaring.require_no_hidden_softmax(outputs)
+    return chosen.probabilities(outputs, scale)

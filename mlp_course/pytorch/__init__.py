@@ -1,5 +1,6 @@
 """The same networks as ordinary PyTorch modules."""
 
+from mlp_course._shared.bert_config import BertConfig
 from mlp_course.loop import DivergenceError
 from mlp_course.pytorch.attention import (
     MultiHeadAttention,
@@ -15,6 +16,7 @@ from mlp_course.pytorch.encoder import Encoder, EncoderLayer, FeedForward, build
 from mlp_course.pytorch.lsuv import lsuv_init
 from mlp_course.pytorch.mlp import MLP, LinearBlock
 from mlp_course.pytorch.normalization import BatchNorm1d, LayerNorm
+from mlp_course.pytorch.step import train_step
 from mlp_course.pytorch.training import evaluate, fit, predict, predict_proba
 from mlp_course.sequences import padding_mask
 
@@ -26,6 +28,7 @@ __all__ = [
     "lsuv_init",
     "Distort",
     "choose_device",
+    "train_step",
     "fit",
     "evaluate",
     "predict",
@@ -44,4 +47,5 @@ __all__ = [
     "build_encoder",
     "as_builtin",
     "Bert",
+    "BertConfig",
 ]

@@ -11,9 +11,12 @@ from mlp_course._checks.sequences import require_heads, require_mask, require_se
 from mlp_course.pytorch.initializers import initialized_linear
 
 
-def causal_mask(length: int) -> Tensor:
-    """The mask that hides later positions, of shape (1, 1, length, length)."""
-    return torch.from_numpy(sequences.causal_mask(length))
+def causal_mask(length: int, device: torch.device | str | None = None) -> Tensor:
+    """The mask that hides later positions, of shape (1, 1, length, length).
+
+    To combine it with a padding mask, pass `device=ids.device`.
+    """
+    return torch.as_tensor(sequences.causal_mask(length), device=device)
 
 
 def scaled_dot_product_attention(

@@ -48,7 +48,8 @@ class Distort(nn.Module):
             raise ValueError(f"Distort needs a batch of images, got shape {tuple(x.shape)}.")
         images = x.reshape(len(x), -1, *x.shape[-2:])  # (batch, channels, height, width)
         source = self.source_points(images)  # (batch, height, width, 2)
-        warped = F.grid_sample(images, source, padding_mode="border", align_corners=True)
+        # Clamping repeats the border on every device, whereas MPS may lack padding_mode="border".
+        warped = F.grid_sample(images, source.clamp_(-1, 1), align_corners=True)
         return warped.reshape(x.shape)
 
     def source_points(self, images: Tensor) -> Tensor:

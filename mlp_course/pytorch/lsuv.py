@@ -1,13 +1,14 @@
 """Layer-sequential unit-variance initialization, with forward hooks."""
 
+from collections import Counter
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from mlp_course._shared.scaling import UnitVariance, require_variety
-from mlp_course.pytorch.state import mode, seeded
-from mlp_course.pytorch.training import TorchRunner, to_numpy
+from mlp_course.pytorch.runner import TorchRunner, to_numpy
+from mlp_course.pytorch.state import seeded
 
 
 def lsuv_init(
@@ -31,6 +32,9 @@ def lsuv_init(
     layers = [layer for layer in model.modules() if isinstance(layer, nn.Linear | nn.Conv2d)]
     if not layers:
         raise ValueError("LSUV found no nn.Linear or nn.Conv2d in this model.")
+    owners = Counter(id(p) for module in runner.modules for p in module.parameters(recurse=False))
+    if any(owners[id(p)] > 1 for layer in layers for p in layer.parameters(recurse=False)):
+        raise ValueError("LSUV cannot scale tied weights, since each use needs its own scale.")
 
     def initialize(layer: Any, args: tuple[Tensor, ...]) -> None:
         hooks.pop(layer).remove()  # a layer that runs twice is set on its first input
@@ -42,8 +46,8 @@ def lsuv_init(
     before = runner.state()
     hooks = {layer: layer.register_forward_pre_hook(initialize) for layer in layers}
     try:
-        with mode(model, training=False), seeded(seed):
-            runner.forward(inputs, logits=False)
+        with runner.mode(training=False), seeded(seed):
+            runner.forward(inputs)
     except BaseException:
         runner.load_state(before)
         raise

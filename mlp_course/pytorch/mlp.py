@@ -11,6 +11,8 @@ from mlp_course._checks.layers import require_features, require_softmax_width
 from mlp_course._checks.options import choose, count, number
 from mlp_course._shared.scaling import wants_lsuv
 from mlp_course._shared.types import Array
+from mlp_course.loop import memory
+from mlp_course.loop.tasks import TaskName
 from mlp_course.pytorch.initializers import INITIALIZERS, Initializer, initialized_linear
 from mlp_course.pytorch.lsuv import lsuv_init
 from mlp_course.pytorch.state import seeded
@@ -63,6 +65,15 @@ class LinearBlock(nn.Module):
         return self.dropout(self.activation(self.norm(self.linear(x))))
 
 
+def _save_objective(model: nn.Module, state: Any, prefix: str, metadata: dict[str, Any]) -> None:
+    """A `state_dict` has metadata beside its tensors, which `torch.save` keeps."""
+    metadata["objective"] = memory.export(model)
+
+
+def _load_objective(model: nn.Module, state: Any, prefix: str, metadata: Any, *more: Any) -> None:
+    memory.adopt(model, metadata.get("objective", {}))
+
+
 class MLP(nn.Module):
     """One `LinearBlock` per hidden layer and a linear output, on inputs that are flattened first.
 
@@ -109,6 +120,8 @@ class MLP(nn.Module):
             dropout_rate=dropout_rate,
             init_method=init,
         )
+        self.register_state_dict_post_hook(_save_objective)
+        self.register_load_state_dict_pre_hook(_load_objective)
         with seeded(seed):
             if not hidden:
                 block(1, 1)  # so that a bad option is refused even though no block uses it
@@ -127,10 +140,10 @@ class MLP(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         return self.output_activation(self.logits(x))
 
-    def predict(self, x: Any) -> Array:
+    def predict(self, x: Any, *, task: TaskName | None = None) -> Array:
         """Classes, or values for regression. See `pytorch.predict`."""
-        return predict(self, x)
+        return predict(self, x, task=task)
 
-    def predict_proba(self, x: Any) -> Array:
+    def predict_proba(self, x: Any, *, task: TaskName | None = None) -> Array:
         """Class probabilities. See `pytorch.predict_proba`."""
-        return predict_proba(self, x)
+        return predict_proba(self, x, task=task)

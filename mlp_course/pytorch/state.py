@@ -1,21 +1,9 @@
-"""Change a model's mode or PyTorch's random state for a while, and put it back."""
+"""Change PyTorch's random state for a while, and put it back."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
-from torch import nn
-
-
-@contextmanager
-def mode(model: nn.Module, training: bool) -> Iterator[None]:
-    before = [(module, module.training) for module in model.modules()]
-    model.train(training)
-    try:
-        yield
-    finally:
-        for module, was_training in before:
-            module.training = was_training
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Neural networks in NumPy, with every backward pass written by hand."""
 
+from mlp_course._shared.bert_config import BertConfig
 from mlp_course.loop import DivergenceError
 from mlp_course.scratch import initializers
 from mlp_course.scratch.activations import (
@@ -18,6 +19,7 @@ from mlp_course.scratch.activations import (
 )
 from mlp_course.scratch.attention import MultiHeadAttention, attention_weights
 from mlp_course.scratch.bert import Bert
+from mlp_course.scratch.block import LinearBlock
 from mlp_course.scratch.dropout import Dropout
 from mlp_course.scratch.embeddings import Embeddings, PositionalEncoding
 from mlp_course.scratch.encoder import (
@@ -43,6 +45,7 @@ from mlp_course.scratch.muon import Muon
 from mlp_course.scratch.normalization import BatchNorm, LayerNorm
 from mlp_course.scratch.optimizers import SGD, Adam, AdamW, Optimizer, RMSProp, clip_grad_norm
 from mlp_course.scratch.sequential import Sequential
+from mlp_course.scratch.step import train_step
 from mlp_course.scratch.training import evaluate, fit, predict, predict_proba
 from mlp_course.sequences import causal_mask, padding_mask
 
@@ -52,6 +55,7 @@ __all__ = [
     "Layer",
     "Parameter",
     "Linear",
+    "LinearBlock",
     "Flatten",
     "Dropout",
     "BatchNorm",
@@ -81,6 +85,7 @@ __all__ = [
     "AdamW",
     "Muon",
     "clip_grad_norm",
+    "train_step",
     "fit",
     "evaluate",
     "predict",
@@ -101,4 +106,5 @@ __all__ = [
     "Encoder",
     "build_encoder",
     "Bert",
+    "BertConfig",
 ]

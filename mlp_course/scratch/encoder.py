@@ -6,21 +6,21 @@ from typing import TypeVar
 
 import numpy as np
 
-from mlp_course._checks.options import choose, count
+from mlp_course._checks.options import count
 from mlp_course._checks.sequences import require_widths
 from mlp_course._shared.types import Array, Seed
-from mlp_course.scratch.activations import ACTIVATIONS, Identity
+from mlp_course.scratch.activations import Identity
 from mlp_course.scratch.attention import MultiHeadAttention
+from mlp_course.scratch.block import LinearBlock
 from mlp_course.scratch.dropout import Dropout
 from mlp_course.scratch.layer import Layer
 from mlp_course.scratch.linear import Linear
 from mlp_course.scratch.normalization import LayerNorm
-from mlp_course.scratch.sequential import Sequential
 
 L = TypeVar("L", bound=Layer)
 
 
-class FeedForward(Sequential):
+class FeedForward(Layer):
     """An MLP with one hidden layer of width `d_ff`, applied to each position separately."""
 
     def __init__(
@@ -32,20 +32,20 @@ class FeedForward(Sequential):
         seed: Seed = None,
     ) -> None:
         self.d_model, rng = d_model, np.random.default_rng(seed)
-        super().__init__(
-            Linear(d_model, d_ff, "xavier_uniform", rng),
-            choose("activation", activation, ACTIVATIONS)(),
-            Dropout(dropout, rng.spawn(1)[0]),
-            Linear(d_ff, d_model, "xavier_uniform", rng),
-        )
+        self.hidden = LinearBlock(d_model, d_ff, activation, None, dropout, "xavier_uniform", rng)
+        self.output = Linear(d_ff, d_model, "xavier_uniform", rng)
+
+    def forward(self, x: Array) -> Array:
+        return self.output(self.hidden(x))
+
+    def backward(self, grad: Array) -> Array:
+        return self.hidden.backward(self.output.backward(grad))
 
 
 class Residual(Layer):
     """Add a sublayer's output to its input. The LayerNorm comes first, or after the sum."""
 
-    def __init__(
-        self, sublayer: Layer, norm: LayerNorm, dropout: Dropout, norm_first: bool
-    ) -> None:
+    def __init__(self, sublayer: Layer, norm: Layer, dropout: Layer, norm_first: bool) -> None:
         self.sublayer, self.norm, self.dropout = sublayer, norm, dropout
         self.norm_first = norm_first
 
@@ -64,6 +64,8 @@ class Residual(Layer):
 class EncoderLayer(Layer):
     """Attention and a feed-forward network, each inside a `Residual`."""
 
+    transient = ("first", "second")
+
     def __init__(
         self,
         d_model: int,
@@ -75,20 +77,15 @@ class EncoderLayer(Layer):
         seed: Seed = None,
     ) -> None:
         require_widths(d_model, attention=attention, feed_forward=feed_forward)
-        self.d_model, self.eps = d_model, eps
-        self.first, self.second = (
-            Residual(sublayer, LayerNorm(d_model, eps), Dropout(dropout, rng), norm_first)
-            for sublayer, rng in zip(
-                (attention, feed_forward), np.random.default_rng(seed).spawn(2)
-            )
-        )
-
-    @property
-    def attention(self) -> Layer:
-        """The attention sublayer, whose `weights` can be inspected after a call."""
-        return self.first.sublayer
+        self.d_model, self.norm_first = d_model, norm_first
+        self.attention, self.norm1 = attention, LayerNorm(d_model, eps)
+        self.feed_forward, self.norm2 = feed_forward, LayerNorm(d_model, eps)
+        self.dropout = Dropout(dropout, np.random.default_rng(seed).spawn(1)[0])
 
     def forward(self, x: Array, mask: Array | None = None) -> Array:
+        drop1, drop2 = copy.copy(self.dropout), copy.copy(self.dropout)  # each keeps its own mask
+        self.first = Residual(self.attention, self.norm1, drop1, self.norm_first)
+        self.second = Residual(self.feed_forward, self.norm2, drop2, self.norm_first)
         return self.second(self.first(x, mask))
 
     def backward(self, grad: Array) -> Array:
@@ -112,7 +109,7 @@ class Encoder(Layer):
     def __init__(self, layer: EncoderLayer, N: int, final_norm: bool = True) -> None:
         self.layers = clones(layer, N)
         dtype = layer.parameters()[0].value.dtype
-        self.norm = LayerNorm(layer.d_model, layer.eps, dtype) if final_norm else Identity()
+        self.norm = LayerNorm(layer.d_model, layer.norm1.eps, dtype) if final_norm else Identity()
 
     def forward(self, x: Array, mask: Array | None = None) -> Array:
         for layer in self.layers:

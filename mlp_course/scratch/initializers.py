@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
+from mlp_course._shared.scaling import gain_of
 from mlp_course._shared.types import Array
 
 Initializer = Callable[[int, int, Generator], Array]
@@ -59,3 +61,10 @@ INITIALIZERS: dict[str, Initializer] = {
     "orthogonal": orthogonal,
     "pytorch_default": pytorch_default,
 }
+
+
+def for_activation(init_method: str | Initializer, activation: object) -> str | Initializer:
+    """`init_method`, except that `"orthogonal"` is given the gain of the named activation."""
+    if init_method == "orthogonal":
+        return partial(orthogonal, gain=gain_of(activation))
+    return init_method

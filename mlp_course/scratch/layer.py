@@ -33,6 +33,7 @@ class Layer:
     training = True
     takes_ids = False  # whether the input is token ids, which must stay integers
     buffers: tuple[str, ...] = ()  # attributes that are saved with the weights but not trained
+    transient: tuple[str, ...] = ()  # attributes that forward rebuilds from the layer's parts
 
     def forward(self, x: Array) -> Array:
         """Return the output for a batch, and remember what `backward` will need."""
@@ -53,7 +54,7 @@ class Layer:
     def walk(self, prefix: str = "") -> Iterator[tuple[str, "Layer | Parameter"]]:
         """Yield every parameter and inner layer, at any depth, with its dotted name."""
         for name, value in vars(self).items():
-            if isinstance(value, _WORTH_A_LOOK):
+            if isinstance(value, _WORTH_A_LOOK) and name not in self.transient:
                 yield from _walk(prefix + name, value)
 
     def modules(self) -> list["Layer"]:

@@ -17,6 +17,8 @@ class Linear(Layer):
     returns the weights. The bias starts at zero.
     """
 
+    reads_data = False  # `fit` sets this on a first layer, whose input needs no gradient
+
     def __init__(
         self,
         n_in: int,
@@ -42,6 +44,8 @@ class Linear(Layer):
 
     def backward(self, grad: Array) -> Array:
         self.parameter_gradients(grad)
+        if self.reads_data:
+            return np.broadcast_to(0, (*grad.shape[:-1], self.n_in))
         grad_x = grad.reshape(-1, self.n_out) @ self.weight.value  # (rows, n_in)
         return grad_x.reshape(*grad.shape[:-1], self.n_in)
 

@@ -1,10 +1,13 @@
-"""Loss functions. Each returns the mean loss and its gradient with respect to the first input."""
+"""Loss functions. Each returns the mean loss and its gradient with respect to the first input.
+
+The cross entropies leave labels of -100 out of the mean.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from mlp_course._checks.targets import binary_labels, class_labels, matching_values
+from mlp_course._checks.targets import IGNORED, binary_labels, matching_values, target_rows
 from mlp_course._shared.types import Array
 from mlp_course.scratch.activations import log_softmax, sigmoid
 
@@ -13,30 +16,32 @@ Loss = Callable[[Array, Array], tuple[float, Array]]
 
 def cross_entropy(logits: Array, labels: Array) -> tuple[float, Array]:
     """The mean of -log softmax(logits)[label], for logits of shape (n, classes)."""
-    labels = class_labels(labels, logits.shape)
-    one_hot = labels[..., None] == np.arange(logits.shape[-1])
-    log_p = log_softmax(logits)
-    loss = -log_p[one_hot].sum() / labels.size
-    return float(loss), (np.exp(log_p) - one_hot) / labels.size
+    target, counted = target_rows(labels, logits)  # (n, classes) and (n, 1)
+    n = max(1, int(np.count_nonzero(counted)))
+    log_p, present = log_softmax(logits), target > 0
+    loss = -(target[present] @ log_p[present]) / n
+    return float(loss), (counted * np.exp(log_p) - target) / n
 
 
 def smoothed_cross_entropy(
     logits: Array, labels: Array, label_smoothing: float
 ) -> tuple[float, Array]:
     """Cross entropy against targets that spread `label_smoothing` evenly over all classes."""
-    labels, classes = class_labels(labels, logits.shape), logits.shape[-1]
-    one_hot = (labels[..., None] == np.arange(classes)).astype(logits.dtype)
-    target = (1 - label_smoothing) * one_hot + label_smoothing / classes
+    target, counted = target_rows(labels, logits)
+    target = counted * ((1 - label_smoothing) * target + label_smoothing / logits.shape[-1])
+    n = max(1, int(np.count_nonzero(counted)))
     log_p = log_softmax(logits)
-    loss = -(target * log_p).sum() / labels.size
-    return float(loss), (np.exp(log_p) - target) / labels.size
+    loss = -(target * log_p).sum() / n
+    return float(loss), (counted * np.exp(log_p) - target) / n
 
 
 def binary_cross_entropy(logits: Array, targets: Array) -> tuple[float, Array]:
     """The mean of -y log p - (1 - y) log(1 - p), where p = sigmoid(logits)."""
     y = binary_labels(targets, logits.shape, logits.dtype)
-    loss = np.mean(np.logaddexp(0, logits) - y * logits)
-    return float(loss), (sigmoid(logits) - y) / y.size
+    counted = y != IGNORED
+    n = max(1, int(np.count_nonzero(counted)))
+    loss = (np.logaddexp(0, logits) - y * logits)[counted].sum() / n
+    return float(loss), counted * (sigmoid(logits) - y) / n
 
 
 def mse(outputs: Array, targets: Array) -> tuple[float, Array]:

@@ -1,5 +1,6 @@
 """Layer-sequential unit-variance initialization."""
 
+from contextlib import ExitStack
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,8 @@ from mlp_course._shared.types import Array, Seed
 from mlp_course.scratch.initializers import orthogonal
 from mlp_course.scratch.layer import Layer
 from mlp_course.scratch.linear import Linear
-from mlp_course.scratch.training import ScratchRunner
+from mlp_course.scratch.runner import ScratchRunner, overriding
+from mlp_course.scratch.sequential import require_distinct
 
 
 def lsuv_init(
@@ -29,6 +31,7 @@ def lsuv_init(
     rule, runner = UnitVariance(target_std, target_mean, max_iter, tol), ScratchRunner(model)
     batch = runner.inputs("LSUV", batch)
     require_variety(batch)
+    require_distinct(model)
     rng = runner.generator(seed)
     layers = [layer for layer in model.modules() if isinstance(layer, Linear)]
     if not layers:
@@ -42,13 +45,10 @@ def lsuv_init(
 
     before = runner.state()
     try:
-        for layer in layers:
-            vars(layer)["forward"] = partial(initialize, layer)
-        with model.mode(training=False), np.errstate(over="ignore", invalid="ignore"):
+        with ExitStack() as stack, model.mode(False), np.errstate(over="ignore", invalid="ignore"):
+            for layer in layers:
+                stack.enter_context(overriding(layer, forward=partial(initialize, layer)))
             model(batch)
     except BaseException:
         runner.load_state(before)
         raise
-    finally:
-        for layer in layers:
-            vars(layer).pop("forward", None)

@@ -1,22 +1,22 @@
 """The multilayer perceptron, assembled from layers."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from mlp_course._checks.layers import require_softmax_width
 from mlp_course._checks.options import choose, count, number
-from mlp_course._shared.scaling import gain_of, wants_lsuv
+from mlp_course._shared.scaling import wants_lsuv
 from mlp_course._shared.types import Array, Seed
+from mlp_course.loop.tasks import TaskName
 from mlp_course.scratch.activations import ACTIVATIONS
 from mlp_course.scratch.dropout import Dropout
-from mlp_course.scratch.initializers import INITIALIZERS, Initializer, orthogonal
+from mlp_course.scratch.initializers import INITIALIZERS, Initializer, for_activation
 from mlp_course.scratch.layer import Layer
 from mlp_course.scratch.linear import Flatten, Linear
 from mlp_course.scratch.lsuv import lsuv_init
-from mlp_course.scratch.normalization import BatchNorm, LayerNorm
+from mlp_course.scratch.normalization import NORMS
 from mlp_course.scratch.sequential import Sequential
 from mlp_course.scratch.training import predict, predict_proba
 
@@ -54,17 +54,15 @@ class MLP(Sequential):
         _check_layout(sizes, activations)
         dropout_rate = number("dropout_rate", dropout_rate, "[0, 1)")
         lsuv = wants_lsuv(init_method, init_batch)
-        draw = choose("init_method", init_method, INITIALIZERS | {"lsuv": INITIALIZERS["lecun"]})
-        norms: dict[str, Callable[[int], Layer]] = {"batch": BatchNorm, "layer": LayerNorm}
-        make_norm = None if norm is None else choose("norm", norm, norms)
+        choose("init_method", init_method, INITIALIZERS | {"lsuv": INITIALIZERS["lecun"]})
+        make_norm = None if norm is None else choose("norm", norm, NORMS)
         # Separate streams, so that adding dropout changes neither the weights nor the batches.
         weights_rng, dropout_rng, self.rng = np.random.default_rng(seed).spawn(3)
 
         layers: list[Layer] = [Flatten()]
         for i, (n_in, n_out, activation) in enumerate(zip(sizes, sizes[1:], activations)):
             hidden = i < len(activations) - 1
-            if init_method == "orthogonal":
-                draw = partial(orthogonal, gain=gain_of(activation))
+            draw = "lecun" if lsuv else for_activation(init_method, activation)
             layers.append(Linear(n_in, n_out, draw, weights_rng, dtype))
             if hidden and make_norm:
                 layers.append(make_norm(n_out).astype(dtype))
@@ -79,13 +77,13 @@ class MLP(Sequential):
         """The output before the last activation, in the model's current mode."""
         return Sequential(*self.layers[:-1])(x)
 
-    def predict(self, x: ArrayLike) -> Array:
+    def predict(self, x: ArrayLike, *, task: TaskName | None = None) -> Array:
         """Classes, or values for regression. See `scratch.predict`."""
-        return predict(self, x)
+        return predict(self, x, task=task)
 
-    def predict_proba(self, x: ArrayLike) -> Array:
+    def predict_proba(self, x: ArrayLike, *, task: TaskName | None = None) -> Array:
         """Class probabilities. See `scratch.predict_proba`."""
-        return predict_proba(self, x)
+        return predict_proba(self, x, task=task)
 
 
 def _check_layout(sizes: Sequence[int], activations: Sequence[object]) -> None:

@@ -1,5 +1,7 @@
 """BatchNorm and LayerNorm: one computation, along different axes."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import DTypeLike
 
@@ -91,3 +93,6 @@ class LayerNorm(Layer):
 
     def __repr__(self) -> str:
         return f"LayerNorm({', '.join(map(str, self.shape))})"
+
+
+NORMS: dict[str, Callable[[int], Layer]] = {"batch": BatchNorm, "layer": LayerNorm}

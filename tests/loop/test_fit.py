@@ -46,7 +46,7 @@ def test_learns_values(half, rng, shape):
 
 def test_one_sigmoid_output_predicts_both_classes(half):
     assert_array_equal(half.with_weights([[10]], "sigmoid").predict([-1, 1]), [0, 1])
-    assert_array_equal(half.with_weights([[10]]).predict([-1, 1]), [-10, 10])
+    assert_array_equal(half.with_weights([[10]]).predict([-1, 1], task="regression"), [-10, 10])
 
 
 def test_targets_do_not_broadcast(half):
@@ -151,7 +151,7 @@ X, Y = np.ones((4, 2)), np.array([0, 1, 2, 0])
         ((X, Y + 1), "from 0 to 2; got 3"),
         ((X, Y - 1), "from 0 to 2; got -1"),
         ((X, Y + 0.5), "whole numbers"),
-        ((X, np.eye(3)[Y]), "one-hot"),
+        ((X, 1 - np.eye(3)[Y]), "sum to 1"),
         ((X, list("abca")), "real numbers"),
         (([[1, 2], [3]], [0, 1]), "same shape"),
         ((np.ones((4, 5)), Y), "expects 2 features"),
@@ -174,7 +174,8 @@ def test_bad_data_stops_before_any_training(half, split, bad, message):
         ([2, 3], "sigmoid", {"loss": "cross_entropy"}, "goes with loss='binary"),
         ([2, 3], "identity", {"loss": "mse"}, r"shape \(4, 3\) but the targets"),
         ([2, 3], "identity", {"loss": "hinge"}, "Choose from: cross_entropy"),
-        ([2, 3], "identity", {"epoch": 3}, "Choose from: epochs"),
+        ([2, 3], "identity", {"task": "classes"}, "Choose from: multiclass"),
+        ([2, 3], "softmax", {"task": "binary"}, "and task='multiclass'"),
         ([2, 3], "identity", {"epochs": 0}, "epochs must be"),
         ([2, 3], "identity", {"batch_size": 2.5}, "batch_size must be"),
         ([2, 3], "identity", {"patience": 2}, "needs validation data"),

@@ -20,16 +20,6 @@ from mlp_course.cli import main
 QUICK = ["--epochs", "4", "--hidden", "16", "--device", "cpu"]
 
 
-@pytest.fixture(autouse=True)
-def shapes(tmp_path, monkeypatch, rng):
-    """Noisy images with a bright row or a bright column, as shapes.npz in the current folder."""
-    monkeypatch.chdir(tmp_path)
-    x = rng.random((420, 8, 8), np.float32) / 2
-    x[::2, 3], x[1::2, :, 3] = 1, 1
-    np.savez("shapes.npz", x=x, y=["$行^$", "column"] * 210)
-    return x
-
-
 def train(*options, out="run", source="shapes.npz"):
     return main(["train", source, "--out", out, *QUICK, *options])
 
@@ -188,11 +178,6 @@ def test_a_later_format_is_refused(monkeypatch):
         pipeline.Classifier.load("new")
 
 
-def test_a_model_stored_in_format_1_still_opens(shapes):
-    model = pipeline.Classifier.load(Path(__file__).with_name("format_1.safetensors"))
-    assert [p.label for p in model.classify("shapes.npz")] == ["$行^$", "column"] * 210
-
-
 @pytest.mark.parametrize(("right", "n"), [(0, 5), (17, 20), (9930, 10_000)])
 def test_wilson_interval(right, n):
     expected = stats.binomtest(right, n).proportion_ci(method="wilson")
@@ -215,3 +200,31 @@ def test_a_run_that_diverges_at_once_frees_its_folder(capsys):
     assert train("--optimizer", "sgd", "--lr", "1e9") == 1
     assert "diverged" in one_line(capsys)
     assert train("--optimizer", "sgd") == 0
+
+
+def test_a_pattern_that_the_shell_did_not_expand(shapes, capsys):
+    train("--epochs", "1")
+    for name in ("b.npy", "a.npy", "[a].npy"):
+        np.save(name, shapes[0])
+    capsys.readouterr()
+    assert main(["predict", "run", "?.npy", "[a].npy", "*.png"]) == 1
+    out, err = capsys.readouterr()
+    assert [line.split("\t")[0] for line in out.splitlines()] == ["a.npy", "b.npy", "[a].npy"]
+    assert "*.png" in err
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [
+        ("CUDA out of memory. Tried to allocate 2 GiB", "Out of memory"),
+        ("DefaultCPUAllocator: can't allocate memory", "Out of memory"),
+        ("CUDA error: an illegal memory access was encountered\nadvice", "illegal memory access"),
+    ],
+)
+def test_a_failing_device_is_given_its_true_cause(error, words, monkeypatch, capsys):
+    def failing(*arguments, **options):
+        raise RuntimeError(error)
+
+    monkeypatch.setattr("mlp_course.pytorch.fit", failing)
+    assert train() == 1
+    assert words in one_line(capsys)

@@ -28,7 +28,7 @@ def test_any_module_and_any_spelling_of_cross_entropy(head, loss, points):
     linear = nn.Linear(2, 3)
     expected = F.cross_entropy(linear(x), y).item()
     model = nn.Sequential(linear, head)
-    assert first_loss(model, (x, y), loss=loss) == pytest.approx(expected)
+    assert first_loss(model, (x, y), loss=loss, task="multiclass") == pytest.approx(expected)
     assert_array_equal(pytorch.predict(model, x), linear(x).argmax(1))
 
 
@@ -111,5 +111,4 @@ def test_evaluate_never_swaps_the_loss_silently(points):
     model, train = nn.Linear(2, 2), (points[0], points[0])
     trained = first_loss(model, train, loss=nn.L1Loss())
     assert pytorch.evaluate(model, train, nn.L1Loss()).loss == pytest.approx(trained)
-    with pytest.raises(ValueError, match="a loss of your own"):
-        pytorch.evaluate(model, train)
+    assert pytorch.evaluate(model, train).loss == pytest.approx(trained)

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import special
 
 from mlp_course import scratch
 from mlp_course.scratch.activations import ACTIVATIONS
+from mlp_course.scratch.gaussian import normal_cdf
 
 
 class Scale(scratch.Layer):
@@ -142,3 +144,44 @@ def test_optimizer_state_never_turns_subnormal():
         p.grad[:] = step == 0
         optimizer.step()
         assert not 0 < optimizer.state[0][0].item() < np.finfo(np.float32).tiny
+
+
+def test_gradient_checker_flags_a_parameter_that_is_not_used(rng):
+    model = scratch.MLP([3, 4, 2], ["relu", "identity"], norm="batch", seed=0)  # a bias of slope 0
+    model.spare = scratch.Linear(2, 2)
+    report = scratch.check_gradients(model, rng.normal(size=(5, 3)))
+    assert report.failed == ["spare.weight", "spare.bias"]
+    assert "is not used by forward" in repr(report)
+
+
+def test_gelu_in_float32_is_as_exact_as_float32(rng):
+    x = np.append(np.linspace(-12, 12, 100_001), [-1e30, 1e30]).astype(np.float32)
+    assert_allclose(normal_cdf(x), special.ndtr(x.astype(float)), rtol=0, atol=2e-7)
+    columns = rng.normal(size=(3, 5)).T
+    assert_allclose(normal_cdf(columns), special.ndtr(columns), rtol=1e-14)
+
+
+@pytest.mark.parametrize(
+    ("function", "loss", "width"),
+    [(scratch.sigmoid, "binary_cross_entropy", 1), (scratch.softmax, "cross_entropy", 2)],
+)
+def test_a_learners_own_head_is_not_applied_twice(function, loss, width, points):
+    class Own(scratch.Layer):
+        def forward(self, x):
+            return function(x)
+
+    model = scratch.Sequential(scratch.Linear(2, width), Own())
+    with pytest.raises(ValueError, match="a second time"):
+        scratch.evaluate(model, (points[0], points[1] % 2), loss)
+
+
+def test_logits_that_happen_to_lie_between_0_and_1_are_accepted():
+    model = scratch.Linear(1, 1, lambda *_: [[0.1]])
+    assert scratch.evaluate(model, ([[1], [2]], [1, 1]), "binary_cross_entropy").accuracy == 1
+
+
+def test_a_model_is_whole_again_after_fit(points):
+    model = scratch.MLP([2, 3], ["softmax"], seed=0)
+    scratch.fit(model, points, optimizer=scratch.SGD(model.parameters(), 0.1))
+    assert_allclose(model(points[0]).sum(axis=1), 1, rtol=1e-5)
+    assert scratch.check_gradients(model, points[0][:4])

@@ -190,3 +190,30 @@ def test_fit_takes_token_ids_and_a_label_per_position(half):
     history = half.fit(embed, (x, x), (x, x), lr=1, epochs=50)
     assert history.val_accuracy[-1] == 1
     assert_array_equal(half.module.predict(embed, x), x)
+
+
+def test_twins_have_the_same_names():
+    config = BertConfig(4, 2, 5, 2, 6, 3)
+    ours, theirs = scratch.Bert(config), pytorch.Bert(config)
+    ours(np.ones((1, 3), int))
+    # A NumPy table is the parameter itself, and PyTorch's is a module that holds it.
+    modules = [name for name, _ in theirs.named_modules() if name not in ("", "encoder.layers")]
+    assert modules == [n for n, part in ours.walk() if not n.endswith(("weight", "bias"))]
+    names = [name.replace("table.weight", "table") for name, _ in theirs.named_parameters()]
+    assert names == list(ours.named_parameters())
+
+
+@pytest.mark.parametrize("part", ["attention", "feed_forward", "norm1", "norm2", "dropout"])
+def test_swapping_a_sublayer_takes_effect(half, part, rng):
+    m, x = half.module, rng.standard_normal((2, 3, 8), np.float32)
+    encoder = m.build_encoder(8, 2, 16, 1, seed=0)
+    before = run(encoder, x)
+    new = {
+        "attention": m.MultiHeadAttention(8, 4),
+        "feed_forward": m.FeedForward(8, 5),
+        "dropout": (scratch if half.is_numpy else torch.nn).Dropout(0.5),
+    }.get(part, m.LayerNorm(8, eps=1.0))
+    setattr(encoder.layers[0], part, new)
+    assert not np.allclose(run(encoder, x), before, atol=1e-3)
+    if half.is_numpy:
+        assert scratch.check_gradients(encoder, x, mask=scratch.causal_mask(3))

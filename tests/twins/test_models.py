@@ -75,7 +75,7 @@ def test_orthogonal_carries_a_signal_through_30_relu_layers(half, rng):
     model = half.mlp([128] * 31, init_method="orthogonal")
     weight = half.weights(model)[0]
     assert_allclose(weight @ weight.T, 2 * np.eye(128), atol=1e-5)
-    assert 0.1 < model.predict(rng.normal(size=(64, 128))).std() < 10
+    assert 0.1 < model.predict(rng.normal(size=(64, 128)), task="regression").std() < 10
 
 
 @pytest.mark.parametrize("activation", ["relu", "tanh", "gelu"])
@@ -99,9 +99,9 @@ def test_lsuv_targets(half, rng):
 @pytest.mark.parametrize("constant", [True, False])
 def test_failed_lsuv_leaves_the_model_as_it_was(half, rng, constant):
     model, x = half.mlp([4, 8, 3]), rng.normal(size=(9, 4))
-    before = model.predict(x)
+    before = model.predict(x, task="regression")
     with pytest.raises(ValueError, match="LSUV"):
         # A mean of -100 silences every ReLU, so the second layer fails after the first has changed.
         half.lsuv_init(model, np.ones((9, 4)) if constant else x, target_mean=-100)
     assert model.training
-    assert_array_equal(model.predict(x), before)
+    assert_array_equal(model.predict(x, task="regression"), before)

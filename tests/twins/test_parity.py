@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from mlp_course import bridge, pytorch, scratch
+from mlp_course.pytorch.losses import LOSSES as TORCH_LOSSES
 from mlp_course.pytorch.mlp import ACTIVATIONS as TORCH_ACTIVATIONS
-from mlp_course.pytorch.training import LOSSES as TORCH_LOSSES
 from mlp_course.scratch.activations import ACTIVATIONS
 from mlp_course.scratch.losses import LOSSES
 
@@ -178,11 +178,3 @@ def test_muon_as_closely_as_bfloat16_allows(shape, weight_decay, rng):
     ours, theirs = run_optimizers(scratch.Muon, torch.optim.Muon, options, shape, rng)
     # bfloat16 keeps 8 bits, so each of the five iterations may be off by 2 ** -8.
     assert np.linalg.norm(ours - theirs) < 5 * 2**-8 * np.linalg.norm(theirs)
-
-
-def test_copy_weights_copies_nothing_unless_all_shapes_agree():
-    model, net = scratch.MLP([2, 3, 4], ["relu", "softmax"]), pytorch.MLP(2, [3], 5)
-    before = net.blocks[0].linear.weight.clone()
-    with pytest.raises(ValueError, match=r"layers.3.weight has shape \(4, 3\)"):
-        bridge.copy_weights(model, net)
-    assert torch.equal(before, net.blocks[0].linear.weight)

@@ -33,24 +33,3 @@ def test_nothing_changes_in_evaluation_or_at_zero_strength():
     x = torch.rand(2, 3, 6, 9)
     assert pytorch.Distort(rotate=30).eval()(x) is x
     assert_allclose(pytorch.Distort()(x), x, atol=1e-5)
-
-
-def test_a_checkpoint_refuses_changes_and_respects_an_early_stop(points, tmp_path):
-    def run(lr=0.1, width=8, **options):
-        model = pytorch.MLP(2, [width], 3, seed=0)
-        optimizer = torch.optim.Adam(model.parameters(), lr)
-        options = {"epochs": 30, "patience": 2, "seed": 0, "checkpoint": tmp_path / "c"} | options
-        val = points[0], (points[1] + 1) % 3
-        return vars(pytorch.fit(model, points, val, optimizer=optimizer, **options))
-
-    first = run()
-    assert len(first["val_loss"]) < 30
-    assert run() == first
-    for change, words in [
-        ({"lr": 0.2}, "lr of optimizer 0"),
-        ({"width": 9}, "the shape of blocks.0.linear.weight"),
-        ({"schedule": "cosine"}, "the schedule"),
-        ({"batch_size": 8}, "batch_size was 64 and is now 8"),
-    ]:
-        with pytest.raises(ValueError, match=words):
-            run(**change)
