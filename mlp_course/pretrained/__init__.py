@@ -1,7 +1,15 @@
 """Published BERT weights and tokenizers, loaded into either half. Needs the `pretrained` extra."""
 
 from mlp_course.pretrained.files import MINILM, ModelUnavailableError, locate
-from mlp_course.pretrained.tokenizer import Tokenizer
+from mlp_course.pretrained.tokenizer import Encoded, Tokenizer
 from mlp_course.pretrained.weights import load_pytorch, load_scratch
 
-__all__ = ["MINILM", "load_pytorch", "load_scratch", "Tokenizer", "locate", "ModelUnavailableError"]
+__all__ = [
+    "MINILM",
+    "load_pytorch",
+    "load_scratch",
+    "Tokenizer",
+    "Encoded",
+    "locate",
+    "ModelUnavailableError",
+]

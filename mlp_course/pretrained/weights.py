@@ -1,7 +1,6 @@
 """Put a published BERT checkpoint into our modules."""
 
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import safetensors
@@ -11,6 +10,7 @@ from mlp_course import scratch
 from mlp_course._shared.bert_config import BertConfig
 from mlp_course._shared.types import Array
 from mlp_course.pretrained.files import MINILM, Source, locate
+from mlp_course.pretrained.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     from mlp_course import pytorch
@@ -24,7 +24,6 @@ CONFIG_NAMES = {
     "max_len": "max_position_embeddings",
     "token_types": "type_vocab_size",
     "eps": "layer_norm_eps",
-    "pad_id": "pad_token_id",
 }
 REQUIRED = {
     "model_type": "bert",
@@ -34,19 +33,34 @@ REQUIRED = {
 }
 
 
-def published_names(N: int) -> list[str]:
-    """The checkpoint's names for our tensors, in the order in which both halves declare them."""
-    tables = [f"embeddings.{kind}_embeddings.weight" for kind in ("word", "position", "token_type")]
-    parts = [
-        *(f"attention.self.{name}" for name in ("query", "key", "value")),
-        *("attention.output.dense", "attention.output.LayerNorm"),
-        *("intermediate.dense", "output.dense", "output.LayerNorm"),
-    ]
-    layers = ["embeddings.LayerNorm", *(f"encoder.layer.{i}.{p}" for i in range(N) for p in parts)]
-    return tables + [f"{layer}.{kind}" for layer in layers for kind in ("weight", "bias")]
+# What the checkpoint calls our layers, in either half.
+NAMES = {
+    "tokens.table": "embeddings.word_embeddings",
+    "positions.table": "embeddings.position_embeddings",
+    "types.table": "embeddings.token_type_embeddings",
+    "norm": "embeddings.LayerNorm",
+}
+LAYER_NAMES = {
+    f"attention.{part}": f"attention.self.{part}" for part in ("query", "key", "value")
+} | {
+    "attention.output": "attention.output.dense",
+    "norm1": "attention.output.LayerNorm",
+    "feed_forward.hidden.linear": "intermediate.dense",
+    "feed_forward.output": "output.dense",
+    "norm2": "output.LayerNorm",
+}
 
 
-def read_config(path: Path) -> BertConfig:
+def published_name(name: str) -> str:
+    layer, _, kind = (f"{name}.weight" if name.endswith("table") else name).rpartition(".")
+    if layer in NAMES:
+        return f"{NAMES[layer]}.{kind}"
+    index, _, part = layer.removeprefix("encoder.layers.").partition(".")
+    return f"encoder.layer.{index}.{LAYER_NAMES[part]}.{kind}"
+
+
+def read_config(source: Source) -> BertConfig:
+    path = locate(source)["config.json"]
     try:
         published = json.loads(path.read_bytes())
     except ValueError as error:
@@ -56,10 +70,12 @@ def read_config(path: Path) -> BertConfig:
             raise ValueError(f"{path} has {name}={published[name]!r}; only {value!r} is supported.")
     if missing := [name for name in CONFIG_NAMES.values() if name not in published]:
         raise ValueError(f"{path} lacks {', '.join(missing)}.")
-    return BertConfig(**{ours: published[theirs] for ours, theirs in CONFIG_NAMES.items()})
+    sizes = {ours: published[theirs] for ours, theirs in CONFIG_NAMES.items()}
+    return BertConfig(**sizes, pad_id=Tokenizer(source).pad_id)
 
 
-def fill(arrays: list[Array], path: Path, config: BertConfig) -> None:
+def fill(arrays: dict[str, Array], source: Source) -> None:
+    path = locate(source)["model.safetensors"]
     try:
         stored = safetensors.numpy.load_file(path)
     except (safetensors.SafetensorError, TypeError) as error:
@@ -69,7 +85,8 @@ def fill(arrays: list[Array], path: Path, config: BertConfig) -> None:
         name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): array
         for name, array in stored.items()
     }
-    for name, array in zip(published_names(config.N), arrays, strict=True):
+    for ours, array in arrays.items():
+        name = published_name(ours)
         if name not in stored or stored[name].shape != array.shape:
             raise ValueError(f"{path} has no {name} of shape {array.shape}.")
         array[...] = stored[name]
@@ -77,9 +94,8 @@ def fill(arrays: list[Array], path: Path, config: BertConfig) -> None:
 
 def load_scratch(source: Source = MINILM) -> scratch.Bert:
     """A NumPy model in evaluation mode, from a folder or a name on the Hugging Face hub."""
-    files = locate(source)
-    model = scratch.Bert(read_config(files["config.json"]))
-    fill([p.value for p in model.parameters()], files["model.safetensors"], model.config)
+    model = scratch.Bert(read_config(source))
+    fill(model.state(), source)
     return model.eval()
 
 
@@ -88,8 +104,7 @@ def load_pytorch(source: Source = MINILM) -> "pytorch.Bert":
     from mlp_course import pytorch
     from mlp_course.pytorch.state import seeded
 
-    files = locate(source)
     with seeded(0):  # the random weights are overwritten, so leave the caller's generator alone
-        model = pytorch.Bert(read_config(files["config.json"]))
-    fill([p.detach().numpy() for p in model.parameters()], files["model.safetensors"], model.config)
+        model = pytorch.Bert(read_config(source))
+    fill({name: t.numpy() for name, t in model.state_dict().items()}, source)
     return model.eval()
