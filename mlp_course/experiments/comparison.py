@@ -1,48 +1,29 @@
 """The results of a comparison, and what can be concluded from them."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy
-from numpy.typing import ArrayLike
 
 from mlp_course._checks.options import require_choice
+from mlp_course._shared.console import printable
 from mlp_course._shared.types import Array
-from mlp_course.loop import History
+from mlp_course.experiments.tuning import METRICS, Runs, cost, final_score
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-METRICS = ("val_accuracy", "val_loss", "train_accuracy", "train_loss")
-
-
-def final_score(history: History | None, metric: str) -> float:
-    """The score of the epoch whose weights were kept, or NaN for a run that diverged."""
-    require_choice("metric", metric, METRICS)
-    if history is None:
-        return math.nan
-    if not (values := getattr(history, metric)):
-        raise ValueError(
-            f"The run has no {metric}. Pass validation data to fit, and for regression use "
-            "metric='val_loss'."
-        )
-    return float(values[-1 if history.best_epoch is None else history.best_epoch])
-
-
-def cost(scores: ArrayLike, metric: str) -> Array:
-    """Scores turned so that lower is better, with diverged runs last."""
-    sign = -1 if metric.endswith("accuracy") else 1
-    return np.nan_to_num(sign * np.asarray(scores, dtype=float), nan=np.inf)
 
 
 @dataclass(frozen=True, repr=False)
 class Gap:
     """The mean over seeds of `a`'s score minus `b`'s, with a 95% paired t interval.
 
-    The interval covers the choice of seed only, for this data and these settings. It is
-    `mean ± margin`, and both are NaN if a run diverged.
+    The interval is `mean ± margin`, and both are NaN if a run diverged. It covers the choice of
+    seed, for this data and these settings. It is widened until it also covers the gap to each
+    rate that came close for the method that is behind. `tuned_on` names the measure that chose
+    the rates, if that is not `metric`; then there is no verdict.
     """
 
     a: str
@@ -50,25 +31,40 @@ class Gap:
     metric: str
     mean: float
     margin: float
+    tuned_on: str | None = None
 
     @property
     def winner(self) -> str | None:
         """The better method, or None unless the whole interval lies on one side of 0."""
-        if not abs(self.mean) > self.margin:
+        if self.tuned_on or not abs(self.mean) > self.margin:
             return None
         return self.a if cost(self.mean, self.metric) < 0 else self.b
 
     def __repr__(self) -> str:
         if math.isnan(self.mean):
-            return f"{self.a} − {self.b}: undefined, because a run diverged"
-        size = f"{self.mean:+.3f} ± {self.margin:.3f} in loss"
+            return printable(f"{self.a} − {self.b}: undefined, because a run diverged")
+        digits = decimals(self.mean, self.margin)
+        size = f"{self.mean:+.{digits}f} ± {self.margin:.{digits}f} in loss"
         if self.metric.endswith("accuracy"):
             size = f"{100 * self.mean:+.2f} ± {100 * self.margin:.2f} points"
         verdict = f"{self.winner} is better" if self.winner else "within the noise"
-        return f"{self.a} − {self.b}: {size}, {verdict}"
+        if self.tuned_on:
+            verdict = (
+                f"no verdict: the rates suit {self.tuned_on}, so use tuned_on({self.metric!r})"
+            )
+        return printable(f"{self.a} − {self.b}: {size}, {verdict}")
 
 
-@dataclass(repr=False)
+def decimals(*losses: float) -> int:
+    """Three places, or as many as it takes to show two digits of the largest."""
+    return max(3, 1 - math.floor(math.log10(max(map(abs, losses)) or 1)))
+
+
+def t_margin(differences: Array) -> float:
+    n = len(differences)
+    return scipy.special.stdtrit(n - 1, 0.975) * differences.std(ddof=1) / math.sqrt(n)
+
+
 class Comparison:
     """What `compare` measured. It prints as a table of means and standard deviations.
 
@@ -78,13 +74,20 @@ class Comparison:
         rates: The learning rate chosen for each method.
         tuning: For each method, the score at each rate that was tried.
         histories: For each method, one history per seed, or None where the run diverged.
+        rivals: For each method, the scores by seed at each other rate that came close.
     """
 
-    metric: str
-    seeds: list[int]
-    rates: dict[str, float] = field(default_factory=dict)
-    tuning: dict[str, dict[float, float]] = field(default_factory=dict)
-    histories: dict[str, list[History | None]] = field(default_factory=dict)
+    def __init__(self, runs: Runs, metric: str) -> None:
+        require_choice("metric", metric, [name for name in METRICS if name.startswith("val")])
+        self._runs, self.metric, self.seeds, tuned = runs, metric, runs.seeds, runs.tune(metric)
+        self.rates = {name: method.rate for name, method in tuned.items()}
+        self.tuning = {name: method.tried for name, method in tuned.items()}
+        self.histories = {name: method.histories for name, method in tuned.items()}
+        self.rivals = {name: method.rivals for name, method in tuned.items()}
+
+    def tuned_on(self, metric: str) -> "Comparison":
+        """The same comparison with rates chosen for another measure. It trains what is missing."""
+        return Comparison(self._runs, metric)
 
     def scores(self, method: str, metric: str | None = None) -> Array:
         """One final score per seed. NaN marks a run that diverged."""
@@ -97,10 +100,18 @@ class Comparison:
 
     def gap(self, a: str, b: str, metric: str | None = None) -> Gap:
         """Subtract `b`'s score from `a`'s seed by seed, and say whether the gap beats the noise."""
+        metric = metric or self.metric
         differences = self.scores(a, metric) - self.scores(b, metric)
-        n = len(differences)
-        margin = scipy.special.stdtrit(n - 1, 0.975) * differences.std(ddof=1) / math.sqrt(n)
-        return Gap(a, b, metric or self.metric, float(differences.mean()), float(margin))
+        mean, margin = float(differences.mean()), t_margin(differences)
+        if metric != self.metric:
+            was_tuned = self.tuning[a] or self.tuning[b]
+            return Gap(a, b, metric, mean, float(margin), self.metric if was_tuned else None)
+        ahead, behind = (a, b) if cost(mean, metric) < 0 else (b, a)
+        for rival in self.rivals[behind].values():
+            if not math.isnan(mean + rival.mean()):
+                lead = cost(rival, metric) - cost(self.scores(ahead), metric)
+                margin = max(margin, abs(mean) - lead.mean() + t_margin(lead))
+        return Gap(a, b, metric, mean, float(margin))
 
     def plot(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Each method's mean by epoch, in a band from its lowest seed to its highest."""
@@ -115,29 +126,26 @@ class Comparison:
 
         return rate_curves(self.tuning, self.metric, ax)
 
-    def _cell(self, method: str, metric: str) -> str:
-        scores = self.scores(method, metric)
+    def _cell(self, method: str) -> str:
+        scores = self.scores(method)
         if diverged := np.isnan(scores).sum():
             return f"{diverged} of {len(scores)} diverged"
-        if metric.endswith("accuracy"):
+        if self.metric.endswith("accuracy"):
             return f"{100 * scores.mean():.2f} ± {100 * scores.std(ddof=1):.2f} %"
-        return f"{scores.mean():.3f} ± {scores.std(ddof=1):.3f}"
+        digits = decimals(scores.mean())
+        return f"{scores.mean():.{digits}f} ± {scores.std(ddof=1):.{digits}f}"
 
     def __repr__(self) -> str:
-        runs = [h for histories in self.histories.values() for h in histories if h]
-        metrics = (
-            ["val_accuracy", "val_loss"] if all(h.val_accuracy for h in runs) else ["val_loss"]
-        )
-        rows = [["method", "rate", *metrics]]
+        rows = [["method", "rate", self.metric]]
         edges = False
         for name, rate in self.rates.items():
             tried = list(self.tuning[name])
             edge = rate in tried[:1] + tried[-1:]
             edges |= edge
-            rows.append([name, f"{rate:g}" + "*" * edge, *(self._cell(name, m) for m in metrics)])
+            rows.append([name, f"{rate:g}" + "*" * edge, self._cell(name)])
         widths = [max(map(len, column)) for column in zip(*rows)]
         lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
         lines.append(f"Mean ± standard deviation over {len(self.seeds)} seeds.")
         if edges:
             lines.append("* At an end of the rates tried, so a better one may lie beyond.")
-        return "\n".join(lines)
+        return printable("\n".join(lines))

@@ -1,15 +1,14 @@
 """Run the training runs of a comparison."""
 
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
-from mlp_course._checks.options import count, number, require_choice
-from mlp_course.experiments.comparison import METRICS, Comparison, cost, final_score
-from mlp_course.loop import DivergenceError, History
+from mlp_course._checks.options import count, number
+from mlp_course.experiments.comparison import Comparison
+from mlp_course.experiments.tuning import Runs
+from mlp_course.loop import History
 
 
 def compare(
@@ -22,7 +21,9 @@ def compare(
     """Choose a learning rate for each method, then train it once per seed.
 
     Rates are chosen with one further seed, `max(seeds) + 1`, so that the run that won the choice
-    is not among those reported. A run that diverges is recorded as such.
+    is not among those reported. One run can choose badly, so up to two rates that came close are
+    trained with all the seeds too, and a verdict must hold against them as well. A run that
+    diverges is recorded as such.
 
     Args:
         train: Called as `train(lr=..., seed=..., **settings)`. It builds a new model, trains it
@@ -32,35 +33,12 @@ def compare(
         seeds: At least three different seeds.
         metric: What chooses the rates and is reported: `"val_accuracy"` or `"val_loss"`.
     """
-    require_choice("metric", metric, [name for name in METRICS if name.startswith("val")])
     seeds = [count("Each seed", seed, minimum=0) for seed in seeds]
     if len(seeds) < 3 or len(set(seeds)) < len(seeds):
         raise ValueError(f"A spread needs at least three seeds, all different; got {seeds}.")
     grids = _grids(methods, rates)
-    total = sum(len(seeds) + len(grid) * (len(grid) > 1) for grid in grids.values())
-
-    def run(name: str, lr: float, seed: int) -> History | None:
-        bar.set_description_str(name)
-        try:
-            history = train(lr=lr, seed=seed, **methods[name])
-        except DivergenceError:
-            return None
-        finally:
-            bar.update()
-        if not isinstance(history, History):
-            raise TypeError(f"train must return the history from fit, got {history!r}.")
-        final_score(history, metric)  # if the metric is missing, say so after the first run
-        return history
-
-    result = Comparison(metric, seeds)
-    with tqdm(total=total, file=sys.stdout, leave=False, unit="run") as bar:
-        for name, grid in grids.items():
-            tried = grid if len(grid) > 1 else []
-            tuning = {lr: final_score(run(name, lr, max(seeds) + 1), metric) for lr in tried}
-            best = int(np.argmin(cost(list(tuning.values()), metric))) if tuning else 0
-            result.tuning[name], result.rates[name] = tuning, grid[best]
-            result.histories[name] = [run(name, grid[best], seed) for seed in seeds]
-    return result
+    settings = {name: dict(options) for name, options in methods.items()}
+    return Comparison(Runs(train, settings, grids, seeds), metric)
 
 
 def _grids(

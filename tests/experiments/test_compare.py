@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from mlp_course.experiments import compare
+from mlp_course.experiments import Gap, compare
 from mlp_course.loop import DivergenceError, History
 
 plt.switch_backend("agg")
@@ -22,7 +22,8 @@ def test_each_method_gets_its_own_rate(metric):
     result = compare(made_up, methods, [10, 0.01, 0.1, 1], metric=metric)
     assert result.rates == {"a": 0.1, "b": 0.01}
     assert result.gap("a", "b").winner == result.gap("b", "a").winner == "b"
-    assert "0.01*" in repr(result) and "84.00 ± 3.16 %" in repr(result)
+    assert "0.01*" in repr(result)
+    assert ("84.00 ± 3.16 %" if metric == "val_accuracy" else "0.160 ± 0.032") in repr(result)
 
 
 def test_gap_is_the_paired_t_interval():
@@ -69,3 +70,43 @@ def test_real_runs_and_a_separate_tuning_seed(half, points):
 def test_bad_requests(options, message):
     with pytest.raises(ValueError, match=message):
         compare(**({"train": made_up, "methods": {"a": {}}, "rates": [0.1]} | options))
+
+
+def noisy(lr, seed, stream, bonus=0.0, best=0.1):
+    """Neighbouring rates are about one deviation apart, so one tuning run often picks badly."""
+    noise = np.random.default_rng([seed, stream, round(1e4 * lr)]).normal(0, 0.01)
+    score = 0.8 + bonus + noise - 0.012 * abs(np.log(lr / best))
+    return History(val_loss=[1 - score], val_accuracy=[score])
+
+
+@pytest.mark.parametrize(
+    ("other", "low", "high"),
+    [({}, 0.01, 0.06), ({"best": 0.3}, 0.01, 0.06), ({"bonus": 0.04}, 0.85, 1)],
+)
+def test_how_often_there_is_a_winner(other, low, high):
+    """Equally good methods get one at most about 5% of the time, and a real lead is found."""
+    pairs = ({"a": {"stream": 2 * k}, "b": {"stream": 2 * k + 1} | other} for k in range(1000))
+    winners = [compare(noisy, pair, [0.03, 0.1, 0.3]).gap("a", "b").winner for pair in pairs]
+    assert low < np.mean([winner is not None for winner in winners]) <= high
+
+
+def test_a_verdict_needs_rates_that_were_tuned_on_its_measure():
+    calls = []
+
+    def train(lr, seed, best):
+        calls.append((lr, seed, best))
+        return History(val_loss=[lr + 1e-4 * seed], val_accuracy=[0.9 - abs(lr - best)])
+
+    by_loss = compare(
+        train, {"a": {"best": 0.1}, "b": {"best": 0.3}}, [0.1, 0.3], metric="val_loss"
+    )
+    unfair = by_loss.gap("a", "b", "val_accuracy")
+    assert unfair.mean == pytest.approx(0.2) and unfair.winner is None
+    assert "tuned_on('val_accuracy')" in repr(unfair) and "val_accuracy" not in repr(by_loss)
+    by_accuracy = by_loss.tuned_on("val_accuracy")
+    assert by_accuracy.rates == {"a": 0.1, "b": 0.3} and by_accuracy.gap("a", "b").mean == 0
+    assert len(calls) == len(set(calls))
+
+
+def test_small_losses_keep_their_digits():
+    assert "-0.00020 ± 0.00001" in repr(Gap("a", "b", "val_loss", -2e-4, 1e-5))
