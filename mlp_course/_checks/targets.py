@@ -23,7 +23,7 @@ def class_labels(targets: Any, shape: tuple[int, ...], dtype: Any, ignored: int 
         raise ValueError(
             f"The outputs have shape {shape}, with the classes on the last axis. So the targets "
             f"must be class numbers of shape {shape[:-1]} or probabilities of shape {shape}, "
-            f"but they have {labels.shape}."
+            f"but they have {labels.shape}. Move classes from axis 1 with transpose(1, -1)."
         )
     if labels.dtype.kind == "f" and (labels != np.round(labels)).any():
         bad = labels[labels != np.round(labels)][0]

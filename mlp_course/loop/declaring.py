@@ -46,6 +46,8 @@ def task_of_data(sample: Sample, y: Array, loss: KnownLoss | None, training: boo
     if sample.head:
         return TASK_OF_HEAD[sample.head]
     if floats:
+        if yes_or_no and y.min() == IGNORED and not loss:
+            raise ambiguous(f"All the targets are 0.0, 1.0 or {IGNORED}")
         if own_loss and yes_or_no:
             raise ambiguous("The loss is your own, and all the targets are 0.0 or 1.0")
         if not (training or loss) and (yes_or_no or 0 <= y.min() <= y.max() <= 1):
@@ -103,22 +105,18 @@ def require_scale(sample: Sample, takes: str) -> None:
         raise already_probabilities(head)
     if takes == "probabilities" and not 0 <= outputs.min() <= outputs.max() <= 1:
         raise ValueError("This loss needs probabilities. End the model in sigmoid or softmax.")
-    if takes == "log-probabilities" and not _sum_to_one(np.exp(np.minimum(outputs, 1))):
+    if takes == "log-probabilities" and not sum_to_one(np.exp(np.minimum(outputs, 1))):
         raise ValueError("NLLLoss needs log-probabilities. End the model in log_softmax.")
-
-
-def require_no_hidden_softmax(outputs: Array) -> None:
-    if outputs.min() >= 0 and _sum_to_one(outputs):
-        raise already_probabilities("softmax")
 
 
 def already_probabilities(head: str) -> ValueError:
     return ValueError(
         f"The model's outputs are already probabilities, and reading them as logits would apply "
         f"{head} to them a second time. Make the model return logits, or make the library's "
-        f"{head} layer its very last step."
+        f"{head} layer its very last step, or use a loss on probabilities: nn.BCELoss(), or "
+        "your own with loss_takes='probabilities'."
     )
 
 
-def _sum_to_one(rows: Array) -> bool:
+def sum_to_one(rows: Array) -> bool:
     return bool(np.abs(rows.sum(axis=-1) - 1).max() < 1e-4)

@@ -6,7 +6,7 @@ The task is `model.fitted_task`, which a user may also set. The rest is `model.f
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mlp_course.loop.runner import LossFunction
+from mlp_course.loop.runner import LossFunction, Sample
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,7 @@ class FittedLoss:
     loss: str | LossFunction | None  # None once a function has been left behind by saving
     takes: str
     head: str | None
+    width: int  # of the outputs' last axis
 
     def storable(self) -> "FittedLoss":
         return self if isinstance(self.loss, str) else replace(self, loss=None)
@@ -31,22 +32,23 @@ def remember(model: Any, task: str | None, loss: FittedLoss | None) -> None:
     vars(model).update(fitted_task=task, fitted_loss=loss)
 
 
-def recall(model: Any, head: str | None) -> tuple[str | None, FittedLoss | None]:
-    """The remembered task and loss. They lapse if the model has been given another head."""
-    loss = vars(model).get("fitted_loss")
-    if loss and loss.head != head:
+def recall(model: Any, sample: Sample) -> tuple[str | None, FittedLoss | None]:
+    """The remembered task and loss. They lapse if the model has been given other outputs."""
+    task, loss = getattr(model, "fitted_task", None), vars(model).get("fitted_loss")
+    if loss and loss.width != sample.width:
         return None, None
-    return getattr(model, "fitted_task", None), loss
+    if loss and loss.head != sample.head:  # logits serve a classifier as well as its softmax did
+        return task if task != "regression" and sample.head is None else None, None
+    return task, loss
 
 
 def export(model: Any) -> dict[str, Any]:
     """The memory as plain values, which can travel with the weights."""
-    loss = vars(model).get("fitted_loss")
-    task = getattr(model, "fitted_task", None)
-    return {"task": task, "loss": loss and dict(vars(loss.storable()))} if task else {}
+    task, loss = getattr(model, "fitted_task", None), vars(model).get("fitted_loss")
+    return {"task": task, "loss": loss and dict(vars(loss.storable()))}
 
 
 def adopt(model: Any, record: dict[str, Any]) -> None:
     """Take over what `export` gave. A model's own weights, put back, leave its memory whole."""
-    if record and record != export(model):
+    if record["task"] and record != export(model):
         remember(model, record["task"], record["loss"] and FittedLoss(**record["loss"]))

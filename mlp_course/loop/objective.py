@@ -62,7 +62,7 @@ class Objective:
             y = TASKS["binary"].targets(y, shape, dtype, self.loss.ignored)
         if self.loss.takes == "log-probabilities" and y.shape == shape:
             raise ValueError("NLLLoss needs class numbers. Make them with y.argmax(axis=-1).")
-        if self.task.name == "binary" and self.loss.takes == "values" and y.min() < 0:
+        if self.task.name == "binary" and self.loss.takes in ("values", None) and y.min() < 0:
             raise ValueError("This loss cannot leave labels out. Use binary cross entropy.")
         if not self.weight(y):
             raise ValueError(f"All the {what} labels are ignored, or have a class weight of 0.")
@@ -101,8 +101,8 @@ def prepare(
     if loss_takes is not None:
         require_choice("loss_takes", loss_takes, ("logits", "probabilities"))
     (x, y), sample = read_split(runner, what, data)
-    head = sample.head
-    fitted_task, fitted = recall(runner.model, head)
+    head, declared = sample.head, task is not None
+    fitted_task, fitted = recall(runner.model, sample)
     if fitted and task in (None, fitted_task) and loss in (None, fitted.loss):
         if fitted.loss is None:
             raise ValueError(
@@ -120,24 +120,30 @@ def prepare(
     declaring.require_agreement(task, head, known)
     takes = declaring.loss_input(task, head, known, loss_takes)
     declaring.require_scale(sample, takes)
-    if takes == "logits" and head is None and not loss_takes:
-        require_logits(runner, task, x, sample)
+    unsure = takes == "logits" and head is None and not loss_takes
+    if unsure and may_be_probabilities(runner, task, x, sample.outputs):
+        error = declaring.already_probabilities("sigmoid" if task == "binary" else "softmax")
+        raise ValueError(f"{error} If they are logits after all, pass loss_takes='logits'.")
 
-    loss = next((name for name, plain in runner.losses.items() if plain is loss), loss)
+    if known.class_weights is not None and len(known.class_weights) != sample.width:
+        raise ValueError(
+            f"There are {len(known.class_weights)} class weights for {sample.width} outputs."
+        )
+    remembered = FittedLoss(known.name if known.plain else loss, takes, head, sample.width)
     layer = sample.layer if takes == "logits" else None
-    objective = Objective(runner, TASKS[task], known, FittedLoss(loss, takes, head), layer)
-    return objective.split(what, (x, y), sample), objective
+    objective = Objective(runner, TASKS[task], known, remembered, layer)
+    try:
+        return objective.split(what, (x, y), sample), objective
+    except ValueError as error:
+        if declared:
+            raise
+        raise ValueError(f"{error} The task was taken to be {task!r}; task= changes it.") from None
 
 
-def require_logits(runner: Runner, task: str, x: Array, sample: Sample) -> None:
-    """Refuse outputs that look like the work of a softmax or sigmoid of the learner's own."""
-    outputs = sample.outputs
+def may_be_probabilities(runner: Runner, task: str, x: Array, outputs: Array) -> bool:
+    """Whether outputs look like the work of a softmax or sigmoid of the learner's own."""
     if task == "regression" or not 0 <= outputs.min() <= outputs.max() <= 1:
-        return
+        return False
     with runner.mode(training=False):
-        if runner.ends_linear(x[:SAMPLE_SIZE]):
-            return
-    if task == "multiclass":
-        return declaring.require_no_hidden_softmax(outputs)
-    error = declaring.already_probabilities("sigmoid")
-    raise ValueError(f"{error} If they are logits that lie in [0, 1], pass loss_takes='logits'.")
+        linear = runner.ends_linear(x[:SAMPLE_SIZE])
+    return not linear and (task == "binary" or declaring.sum_to_one(outputs))

@@ -31,7 +31,8 @@ SHARED_ARGUMENTS = """\
 
     The model trains in training mode and is left in the mode that it had. To freeze one layer,
     such as a BatchNorm, put the model in training mode and then that layer in evaluation mode.
-    A loss of your own gets labels of -100 as they are, and must leave them out itself.
+    A loss of your own gets class numbers as they are, with any -100, and other targets in the
+    shape of the outputs: (n, 1) for one output, which it should not squeeze on one side only.
 """
 
 

@@ -22,6 +22,11 @@ class Sample(NamedTuple):
     head: str | None = None  # "softmax", "log_softmax" or "sigmoid"
     layer: Any = None  # the head, if it is a layer whose input can be had
 
+    @property
+    def width(self) -> int:
+        """The number of outputs per example or, in a sequence, per position."""
+        return self.outputs.shape[-1] if self.outputs.ndim > 1 else 1
+
 
 @dataclass(frozen=True)
 class KnownLoss:
@@ -32,6 +37,7 @@ class KnownLoss:
     task: str | None = None
     takes: str | None = None  # "logits", "probabilities", "log-probabilities" or "values"
     ignored: int = IGNORED
+    plain: bool = False  # whether `name` says all that there is to say about it
     class_weights: Array | None = None
 
 

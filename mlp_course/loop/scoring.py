@@ -9,7 +9,7 @@ from mlp_course._checks.options import require_choice
 from mlp_course._shared.types import Array, Pair
 from mlp_course.loop import declaring
 from mlp_course.loop.memory import recall
-from mlp_course.loop.objective import SAMPLE_SIZE, Objective, prepare
+from mlp_course.loop.objective import SAMPLE_SIZE, Objective, may_be_probabilities, prepare
 from mlp_course.loop.runner import LossFunction, Runner
 from mlp_course.loop.tasks import TASKS, Task
 
@@ -65,15 +65,18 @@ def evaluate(
 ) -> Score:
     data, objective = prepare(runner, "evaluation", data, loss, task, loss_takes)
     with objective.outputs():
-        return score(objective, data)
+        result = score(objective, data)
+    if np.isnan(result.loss):
+        raise ValueError("The loss is NaN. If the model's training diverged, build it anew.")
+    return result
 
 
 def read_outputs(runner: Runner, x: Any, task: str | None) -> tuple[Task, Array, str]:
     """The task, the model's outputs, and whether those are logits or probabilities."""
     x = runner.inputs("prediction", x)
     with runner.mode(training=False):
-        outputs, head, _ = runner.sample(x[:SAMPLE_SIZE])
-        fitted_task, fitted = recall(runner.model, head)
+        outputs, head, _ = sample = runner.sample(x[:SAMPLE_SIZE])
+        fitted_task, fitted = recall(runner.model, sample)
         task = task or fitted_task or declaring.TASK_OF_HEAD.get(head or "")
         if task is None:
             raise declaring.ambiguous("This model has linear outputs and has not been through fit")
@@ -85,6 +88,11 @@ def read_outputs(runner: Runner, x: Any, task: str | None) -> tuple[Task, Array,
         raise ValueError("The model's outputs hold NaN. If its training diverged, build it anew.")
     if task == "multiclass" and (outputs.ndim < 2 or outputs.shape[-1] < 2):
         raise ValueError("With one output there are no classes to choose from. Use task='binary'.")
+    if not (head or fitted) and may_be_probabilities(runner, task, x, outputs):
+        raise ValueError(
+            "The model's outputs look like probabilities, but it does not end in the library's "
+            "softmax or sigmoid. Make it do so, or make it return logits."
+        )
     scale = declaring.SCALE_OF_HEAD[head] if head else fitted.takes if fitted else "logits"
     single = outputs.ndim > 1 and outputs.shape[-1] == 1
     return TASKS[task], outputs[..., 0] if single else outputs, scale
@@ -97,10 +105,4 @@ def predict(runner: Runner, x: Any, task: str | None) -> Array:
 
 def predict_proba(runner: Runner, x: Any, task: str | None) -> Array:
     chosen, outputs, scale = read_outputs(runner, x, task)
-    if (
-        chosen.name == "multiclass"
-        and scale == "logits"
-        and "fitted_loss" not in vars(runner.model)
-    ):
-        declaring.require_no_hidden_softmax(outputs)
     return chosen.probabilities(outputs, scale)

@@ -54,6 +54,9 @@ class CheckpointFile:
         self.layer_options: dict[str, str] = {}
         for name, module in model.named_modules():
             self.layer_options |= plain_options(f"layer {name or 'model'}", vars(module))
+        frozen = [name for name, p in model.named_parameters() if not p.requires_grad]
+        frozen += [name for name, m in model.named_modules() if model.training and not m.training]
+        self.layer_options["the list of frozen parts"] = str(frozen)
 
     def describe(self) -> dict[str, str]:
         """The model's layers and shapes, and the optimizers' options."""

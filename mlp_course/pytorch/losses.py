@@ -46,18 +46,22 @@ def form_and_settings(loss: Any) -> tuple[Any, dict[str, Any]]:
 
 
 def recognize(loss: Loss) -> KnownLoss:
+    if isinstance(loss, type):
+        raise ValueError(f"Pass the loss as an object: {loss.__name__}(), with the brackets.")
     form, settings = form_and_settings(loss)
     if settings.get("reduction", "mean") not in ("mean", "batchmean"):
         raise ValueError("The loss must be a mean over the batch: use reduction='mean'.")
+    ignored = settings.get("ignore_index", IGNORED)
     for forms, name, task, takes in KNOWN:
-        if form not in forms:
-            continue
-        if task != "multiclass":
-            return KnownLoss(partial(by_entry, loss) if task else loss, name, task, takes)
-        weights = None if settings.get("weight") is None else settings["weight"].numpy(force=True)
-        ignored = settings.get("ignore_index", IGNORED)
-        return KnownLoss(partial(by_row, loss), name, task, takes, ignored, weights)
-    return KnownLoss(partial(checked, loss))
+        if form in forms:
+            plain = name in LOSSES and ignored == IGNORED
+            plain &= all(settings.get(key) is None for key in ("weight", "pos_weight"))
+            plain &= not settings.get("label_smoothing")
+            weights = settings.get("weight") if task == "multiclass" else None
+            weights = None if weights is None else weights.numpy(force=True)
+            function = partial(by_row if task == "multiclass" else by_entry, loss) if task else loss
+            return KnownLoss(function, name, task, takes, ignored, plain, weights)
+    return KnownLoss(partial(checked, loss), ignored=ignored)
 
 
 def by_row(loss: Loss, outputs: Tensor, y: Tensor) -> Tensor:

@@ -70,8 +70,15 @@ def _save_objective(model: nn.Module, state: Any, prefix: str, metadata: dict[st
     metadata["objective"] = memory.export(model)
 
 
-def _load_objective(model: nn.Module, state: Any, prefix: str, metadata: Any, *more: Any) -> None:
-    memory.adopt(model, metadata.get("objective", {}))
+def _load_objective(model: Any, state: Any, prefix: str, metadata: Any, *more: Any) -> None:
+    """The task goes with the output layer. Other weights that come without a task have none."""
+    given, own = state.get(f"{prefix}output.weight"), model.output.weight
+    if given is None or given.shape != own.shape:
+        return
+    if "objective" in metadata:
+        memory.adopt(model, metadata["objective"])
+    elif "fitted_loss" in vars(model) and not given.to(own).equal(own):
+        memory.remember(model, None, None)
 
 
 class MLP(nn.Module):
@@ -130,6 +137,11 @@ class MLP(nn.Module):
             self.output_activation = make_activation(output_activation)
             if lsuv:
                 lsuv_init(self, init_batch)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "output" and "fitted_loss" in vars(self):  # a new output layer has no task yet
+            memory.remember(self, None, None)
+        super().__setattr__(name, value)
 
     def logits(self, x: Tensor) -> Tensor:
         """The output before the last activation."""

@@ -103,4 +103,5 @@ class TorchRunner(Runner):
         return {name: t.numpy(force=True).copy() for name, t in self.model.state_dict().items()}
 
     def load_state(self, state: dict[str, Array]) -> None:
-        self.model.load_state_dict({name: torch.from_numpy(a) for name, a in state.items()})
+        for name, tensor in self.model.state_dict().items():
+            tensor.copy_(torch.from_numpy(state[name]))

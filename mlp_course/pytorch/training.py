@@ -67,10 +67,10 @@ def fit(
     each = optimizer if isinstance(optimizer, Sequence) else [optimizer]
     runner = TorchRunner(model, Optimizers(each, options.clip_norm))
     require_own_parameters(runner.optimizer.parameters, list(model.parameters()))
-    store = CheckpointFile(checkpoint, model, each) if checkpoint else None
     rng = np.random.default_rng(int(torch.randint(2**62, ())) if seed is None else seed)
     with seeded(options.seed, runner.device), torch.enable_grad():
         train, objective = loop.prepare(runner, "training", to_numpy(train), loss, task, loss_takes)
+        store = CheckpointFile(checkpoint, model, each) if checkpoint else None
         return loop.fit(objective, train, to_numpy(val), options, rng, store)
 
 
@@ -92,8 +92,8 @@ def evaluate(
 def predict(model: nn.Module, x: Any, *, task: TaskName | None = None) -> Array:
     """Classes or values as a NumPy array, in evaluation mode, as in `scratch.predict`.
 
-    Our `MLP` keeps its task in its `state_dict`. After loading weights into another module with
-    linear outputs, pass `task` or set `model.fitted_task`.
+    Our `MLP` keeps its task in its `state_dict`. After loading weights in any other way, pass
+    `task` or set `model.fitted_task`, unless a final softmax or sigmoid implies the right one.
     """
     return loop.predict(TorchRunner(model), to_numpy(x), task)
 

@@ -91,7 +91,9 @@ class ScratchRunner(Runner):
     def recognize(self, loss: Any) -> KnownLoss:
         function = loss.func if isinstance(loss, partial) else loss
         found = next((facts for known, facts in KNOWN.items() if known is function), None)
-        return KnownLoss(loss, *found) if found else KnownLoss(partial(checked_loss, loss))
+        if not found:
+            return KnownLoss(partial(checked_loss, loss))
+        return KnownLoss(loss, *found, plain=loss is self.losses[found[0]])
 
     def smoothed(self, label_smoothing: float) -> Any:
         return partial(losses.smoothed_cross_entropy, label_smoothing=label_smoothing)

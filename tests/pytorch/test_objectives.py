@@ -129,3 +129,32 @@ def test_lsuv_refuses_tied_weights(points):
     b.weight = a.weight
     with pytest.raises(ValueError, match="tied weights"):
         pytorch.lsuv_init(nn.Sequential(a, nn.ReLU(), b), points[0])
+
+
+def test_a_task_goes_with_the_output_layer(points, sides):
+    x, fractions = points[0], np.linspace(0, 1, 150)
+    fit(model := pytorch.MLP(2, [8], 1), sides, loss=nn.BCEWithLogitsLoss())
+    (twin := pytorch.MLP(2, [8], 1)).load_state_dict(model.state_dict())
+    assert pytorch.evaluate(twin, sides) == pytorch.evaluate(model, sides)
+    model.output = nn.Linear(8, 1)
+    assert not fit(model, (x, fractions)).train_accuracy
+    twin.load_state_dict(dict(model.state_dict()))  # a plain dictionary has no metadata
+    with pytest.raises(ValueError, match="Pass task="):
+        twin.predict(x)
+    fit(own := Ending(nn.Identity(), 3), points, loss=nn.CrossEntropyLoss(torch.ones(3)))
+    own.b = nn.Linear(16, 1)
+    assert not fit(own, (x, fractions)).train_accuracy
+
+
+def test_predict_does_not_read_probabilities_as_logits(points):
+    with pytest.raises(ValueError, match="look like probabilities"):
+        pytorch.predict(Ending(lambda z: z.sigmoid().mean(1), 3), points[0], task="binary")
+
+
+@pytest.mark.parametrize(
+    ("loss", "words"),
+    [(nn.CrossEntropyLoss, "brackets"), (nn.CrossEntropyLoss(torch.ones(2)), "2 class weights")],
+)
+def test_slips_in_a_loss_are_named(loss, words, points):
+    with pytest.raises(ValueError, match=words):
+        fit(nn.Linear(2, 3), points, loss=loss)
