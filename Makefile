@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book test lab notebooks lint bench bench-accuracy planted-faults test-browser stamp
+.PHONY: book test lab notebooks lint bench bench-tables bench-handwriting bench-accuracy planted-faults test-browser stamp
 
 book: .venv/.book  ## Build the HTML from the stored outputs
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going --quiet
@@ -36,6 +36,12 @@ BENCH := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python
 
 bench: .venv/.bench  ## Time our code beside its peers: all, or ONLY=epoch
 	$(BENCH) benchmarks/speed.py $(ONLY)
+
+bench-tables: .venv/.bench  ## Train on small and large tables
+	$(BENCH) benchmarks/tables.py
+
+bench-handwriting: .venv/.bench  ## Read made-up pictures of digits
+	$(BENCH) benchmarks/handwriting.py
 
 bench-accuracy: .venv/.bench  ## Train the tuned recipes with three seeds
 	$(BENCH) benchmarks/accuracy.py

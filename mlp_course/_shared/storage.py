@@ -15,7 +15,7 @@ import safetensors.numpy
 from mlp_course._shared.fingerprints import fingerprint
 from mlp_course._shared.types import Array
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def write_atomically(path: Path, contents: bytes) -> None:
@@ -46,7 +46,7 @@ def _replace(source: Path, target: Path) -> None:
 
 def write_json(path: Path, record: Mapping[str, Any]) -> None:
     text = json.dumps({"format_version": FORMAT_VERSION, **record}, indent=2, ensure_ascii=False)
-    write_atomically(path, f"{text}\n".encode())
+    write_atomically(path, f"{text}\n".encode(errors="backslashreplace"))
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -72,12 +72,12 @@ def read_arrays(path: Path, kind: str) -> tuple[dict[str, Array], dict[str, Any]
     if not path.is_file():
         raise FileNotFoundError(f"There is no {kind} at {path}.")
     try:
-        with safetensors.safe_open(path, "np") as file:
-            metadata = file.metadata() or {}
-            text = metadata.get("mlp_course", "{}")
-            record, names = json.loads(text), file.keys()
-            arrays = {name: file.get_tensor(name) for name in names}
-    except (safetensors.SafetensorError, ValueError, TypeError) as error:
+        contents = path.read_bytes()  # safetensors itself opens only names that are valid UTF-8
+        arrays = safetensors.numpy.load(contents)
+        header = json.loads(contents[8 : 8 + int.from_bytes(contents[:8], "little")])
+        metadata = header.get("__metadata__", {})
+        record = json.loads(text := metadata.get("mlp_course", "{}"))
+    except (safetensors.SafetensorError, ValueError, TypeError, KeyError) as error:
         raise ValueError(f"{path} is damaged, or is not a {kind}: {error}.") from error
     _require_version(path, record)
     if metadata.get("checksum") != _checksum(arrays, text):
@@ -108,8 +108,8 @@ def _checksum(arrays: Mapping[str, Array], text: str) -> str:
 def _require_version(path: Path, record: Any) -> None:
     if not isinstance(record, dict) or "format_version" not in record:
         raise ValueError(f"{path} was not written by mlp-course.")
-    if record["format_version"] != FORMAT_VERSION:
+    if record["format_version"] not in range(1, FORMAT_VERSION + 1):
         raise ValueError(
             f"{path} has format version {record['format_version']}, and this mlp-course reads "
-            f"version {FORMAT_VERSION}. Update the package."
+            f"versions up to {FORMAT_VERSION}. Update the package."
         )

@@ -3,31 +3,42 @@
 from typing import TYPE_CHECKING
 
 from mlp_course._shared.lazy import on_first_use
-from mlp_course.data.bundled import unpack
+from mlp_course.data.bundled import PENGUINS, unpack
 from mlp_course.data.dataset import Dataset, standardize
 from mlp_course.data.idx import read_idx
+from mlp_course.data.reading import Reading
 from mlp_course.data.synthetic import reversals, spirals
 from mlp_course.loop.batching import shuffled_batches
 
 if TYPE_CHECKING:
-    from mlp_course.data.digits import prepare_digit
     from mlp_course.data.images import open_image
     from mlp_course.data.loading import load
+    from mlp_course.data.pictures.handwriting import prepare_digit
+    from mlp_course.data.preparation import Preparation
 
 # These need Pillow or SciPy, which the made-up data does without.
 __getattr__ = on_first_use(
-    __name__, {"digits": ["prepare_digit"], "images": ["open_image"], "loading": ["load"]}
+    __name__,
+    {
+        "pictures.handwriting": ["prepare_digit"],
+        "images": ["open_image"],
+        "loading": ["load"],
+        "preparation": ["Preparation"],
+    },
 )
 
 __all__ = [
     "load",
     "Dataset",
+    "Reading",
+    "Preparation",
     "standardize",
     "shuffled_batches",
     "spirals",
     "reversals",
     "read_idx",
     "unpack",
+    "PENGUINS",
     "open_image",
     "prepare_digit",
 ]

@@ -10,9 +10,10 @@ import numpy as np
 from mlp_course._checks.options import require_choice
 from mlp_course._shared.types import Pair
 from mlp_course.data.dataset import Dataset
-from mlp_course.data.idx import read_idx
+from mlp_course.data.idx import packed_or_not, read_idx
 
 FILES = Path(__file__).parent / "files"
+PENGUINS = FILES / "penguins.csv"
 DIGITS = tuple("0123456789")
 CLOTHES = (
     *("T-shirt/top", "Trouser", "Pullover", "Dress", "Coat"),
@@ -33,8 +34,8 @@ SETS = {
 
 
 def read_split(folder: Path, prefix: str) -> Pair:
-    images = read_idx(folder / f"{prefix}-images-idx3-ubyte.gz")
-    labels = read_idx(folder / f"{prefix}-labels-idx1-ubyte.gz")
+    images = read_idx(packed_or_not(folder / f"{prefix}-images-idx3-ubyte.gz"))
+    labels = read_idx(packed_or_not(folder / f"{prefix}-labels-idx1-ubyte.gz"))
     return np.divide(images, 255, dtype=np.float32), labels.astype(np.int64)
 
 
@@ -50,7 +51,7 @@ def unpack(name: str, root: str | os.PathLike[str]) -> None:
     A file that is already there with other contents is left alone, and is an error.
     """
     require_choice("data set", name, SETS)
-    folder = Path(root, SETS[name].torchvision_name, "raw")
+    folder = Path(root, SETS[name].torchvision_name, "raw").expanduser()
     files = {folder / p.stem: gzip.decompress(p.read_bytes()) for p in (FILES / name).glob("*.gz")}
     for path, contents in files.items():
         if path.exists() and path.read_bytes() != contents:

@@ -1,10 +1,14 @@
 """A data set split three ways, and its scaling."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mlp_course._shared.types import Pair
+from mlp_course._shared.types import Array, Pair
+
+if TYPE_CHECKING:
+    from mlp_course.data.preparation import Preparation
 
 
 @dataclass(frozen=True, repr=False)
@@ -15,9 +19,11 @@ class Dataset:
         train: For computing gradients.
         val: For choosing between models and settings.
         test: For one final score.
-        classes: The name of each label.
+        classes: The name of each label. For regression there are none, and `y` is standardized.
         mean: What `standardize` subtracted from the inputs; 0 as loaded.
         std: What it then divided them by; 1 as loaded.
+        preparation: How `load` made the inputs, so that a model can make later ones alike.
+        seen: For your own data, a checksum of each training and validation example.
     """
 
     train: Pair
@@ -26,6 +32,8 @@ class Dataset:
     classes: tuple[str, ...]
     mean: float = 0.0
     std: float = 1.0
+    preparation: "Preparation | None" = None
+    seen: Array | None = None
 
     def __repr__(self) -> str:
         return (

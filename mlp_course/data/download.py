@@ -1,6 +1,5 @@
 """Find the full Fashion-MNIST on this computer, or download and verify it."""
 
-import gzip
 import hashlib
 import io
 import os
@@ -12,6 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from mlp_course._shared.storage import write_atomically
+from mlp_course.data.idx import packed_or_not, unpacking
 
 DEBIAN = Path("/usr/share/datasets/fashion-mnist")
 MIRRORS = [
@@ -32,14 +32,14 @@ MAX_BYTES = 50_000_000  # the largest file unpacks to 47 MB
 
 def is_genuine(name: str, packed: bytes) -> bool:
     try:
-        unpacked = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(MAX_BYTES)
+        unpacked = unpacking(io.BytesIO(packed)).read(MAX_BYTES)
     except (OSError, EOFError, zlib.error):
         return False
     return hashlib.md5(unpacked, usedforsecurity=False).hexdigest() == CHECKSUMS[name]
 
 
 def holds(folder: Path, name: str) -> bool:
-    return (folder / name).is_file() and is_genuine(name, (folder / name).read_bytes())
+    return (path := packed_or_not(folder / name)).is_file() and is_genuine(name, path.read_bytes())
 
 
 def fashion_mnist_folder() -> Path:
@@ -47,7 +47,7 @@ def fashion_mnist_folder() -> Path:
     if all(holds(DEBIAN, name) for name in CHECKSUMS):
         return DEBIAN
     cache = os.environ.get("MLP_COURSE_CACHE") or platformdirs.user_cache_dir("mlp-course")
-    folder = Path(cache, "fashion-mnist")
+    folder = Path(cache, "fashion-mnist").expanduser()
     folder.mkdir(parents=True, exist_ok=True)
     for name in CHECKSUMS:
         if not holds(folder, name):

@@ -1,53 +1,38 @@
-"""Read a folder of IDX files, or a folder with one subfolder of images per class."""
+"""Read a folder with one subfolder of pictures per class."""
 
+import mimetypes
+import os
 import re
+import sys
 import unicodedata
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
+from tqdm import tqdm
 
-from mlp_course._shared.types import Pair
-from mlp_course.data.idx import read_idx
-from mlp_course.data.images import IMAGE_SUFFIXES, as_array, has_colour, open_image, resized
+from mlp_course._shared.types import Array, Pair
+from mlp_course.data.images import IMAGE_SUFFIXES, as_bytes, has_colour, open_image, resized
+from mlp_course.data.notes import note
+from mlp_course.data.preparation import Preparation
 from mlp_course.data.splitting import SPLIT_NAMES
 
-IDX_NAME = re.compile(r"(.*?)(train|t10k|test)[-_](images|labels)[-._]idx\d[-_]ubyte(\.gz)?", re.I)
 SIDE = 28  # images are resized to SIDE by SIDE, unless all have one size of at most MAX_SIDE
 MAX_SIDE = 64
 MAX_IMAGES = 100_000
+LAYOUT = "Put the pictures in one subfolder per class, as CLASS/, or train/CLASS/ and test/CLASS/."
+
+
+class Entry(NamedTuple):
+    split: str
+    label: str
+    path: Path
 
 
 def is_stray(path: Path, root: Path) -> bool:
     """Whether `path` is, or lies in, something that an operating system left behind."""
     return any(part.startswith((".", "__MACOSX")) for part in path.relative_to(root).parts)
-
-
-def find_idx_files(root: Path) -> dict[tuple[str, str], Path]:
-    """The IDX files up to two folders down, by split and by "images" or "labels"."""
-    found: dict[tuple[str, str], Path] = {}
-    sets = set()
-    for path in sorted(p for depth in ("*", "*/*", "*/*/*") for p in root.glob(depth)):
-        match = IDX_NAME.fullmatch(path.name)
-        if match and path.is_file() and not is_stray(path, root):
-            split = "train" if match[2].lower() == "train" else "test"
-            found.setdefault((split, match[3].lower()), path)  # unpacked sorts before packed
-            # Some unpackers put each file in a folder of its own name.
-            home = path.parent.parent if IDX_NAME.fullmatch(path.parent.name) else path.parent
-            sets.add(str(home / match[1]))
-    if len(sets) > 1:
-        raise ValueError(f"{root} holds several data sets. Choose one: {', '.join(sorted(sets))}.")
-    return found
-
-
-def read_idx_files(files: dict[tuple[str, str], Path]) -> dict[str, Pair]:
-    splits = {}
-    for (split, kind), path in files.items():
-        other = "labels" if kind == "images" else "images"
-        if (split, other) not in files:
-            raise ValueError(f"{path} has no file of {other} beside it.")
-        if kind == "images":
-            splits[split] = read_idx(path), read_idx(files[split, other])
-    return splits
 
 
 def subfolders(root: Path) -> list[Path]:
@@ -67,18 +52,20 @@ def split_folders(root: Path) -> dict[str, Path]:
     """The folder of each split, such as `train` or `test_set`, or else `root` for training."""
     named = []
     for folder in subfolders(root):
-        words = re.split(r"[\W_]+", folder.name.lower())
+        words = re.split(r"[\W\d_]+", folder.name.lower())
         named.append((next((SPLIT_NAMES[w] for w in words if w in SPLIT_NAMES), ""), folder))
     parts = dict(named)
     if "train" in parts and subfolders(parts["train"]):
         if "" in parts or len(parts) < len(named):
             raise ValueError(f"Beside its training folder, {root} may hold one val and one test.")
         return parts
+    if len(parts.keys() - {""}) > 1:
+        raise ValueError(f"The folders in {root} name splits, and not classes. {LAYOUT}")
     inner = {tuple(sub.name for sub in subfolders(folder)) for _, folder in named}
     if len(inner) == 1 and len(names := inner.pop()) > 1:
         raise ValueError(
             f"Every folder in {root} holds the same subfolders ({', '.join(names[:5])}), so it is "
-            "unclear which are the classes. Arrange them as train/CLASS and test/CLASS."
+            f"unclear which are the classes. {LAYOUT}"
         )
     return {"train": root}
 
@@ -91,28 +78,80 @@ def image_files(folder: Path) -> list[Path]:
     return images
 
 
-def read_image_folder(root: Path) -> dict[str, Pair]:
-    """Read `root/CLASS/...`, or `root/train/CLASS/...` with `val` and `test` beside it."""
+def class_name(folder: Path) -> str:
+    """Bytes that are not UTF-8, as from an old archive, are spelled out as escapes."""
+    return unicodedata.normalize("NFC", os.fsencode(folder.name).decode(errors="backslashreplace"))
+
+
+def list_pictures(root: Path) -> list[Entry]:
     listing = [
-        (split, unicodedata.normalize("NFC", folder.name), path)
+        Entry(split, class_name(folder), path)
         for split, part in split_folders(root).items()
         for folder in subfolders(part)
         for path in image_files(folder)
     ]
     if not listing:
-        raise ValueError(f"{root} holds neither IDX files nor subfolders of images.")
+        raise ValueError(f"{root} holds neither IDX files nor subfolders of images. {LAYOUT}")
     if len(listing) > MAX_IMAGES:
         raise ValueError(f"{root} holds {len(listing):,} images; the limit is {MAX_IMAGES:,}.")
+    if passed := sorted(set(possible_pictures(root)) - {entry.path for entry in listing}):
+        note(
+            f"Passed over {len(passed):,} files that may be pictures, such as {passed[0]}. They "
+            "are outside the class folders, hidden, behind a link or of an unknown kind."
+        )
+    return listing
 
-    # Prediction resizes a file in one step from its own size, so training must do the same.
-    images, sizes = [], set()
-    for _, _, path in listing:
-        image = open_image(path)
+
+def possible_pictures(root: Path) -> list[Path]:
+    """Every file below `root` that is neither a system's litter nor known to be something else."""
+    found, visited = [], set()
+    for home, folders, names in os.walk(root, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        if (real := os.path.realpath(home)) in visited:
+            folders.clear()
+        elif "run.json" not in names:
+            for name in names:
+                kind = mimetypes.guess_type(name)[0] or "image"
+                litter = name.startswith(("._", ".DS_", ".git")) or name.endswith((".db", ".ini"))
+                found += [Path(home, name)] * (kind.startswith("image") and not litter)
+        visited.add(real)
+    return found
+
+
+def progress(listing: list[Entry]) -> "tqdm[Entry]":
+    return tqdm(listing, "reading", file=sys.stdout, leave=False, delay=2)
+
+
+def read_pictures(root: Path, pictures: str, format_1: bool) -> tuple[dict[str, Pair], Preparation]:
+    """Read `root/CLASS/...`, or `root/train/CLASS/...` with `val` and `test` beside it."""
+    listing, colour = list_pictures(root), False
+    if pictures == "resize":
+        x = resize_all(listing, format_1)
+        preparation = Preparation.named(pictures, x.shape[1:])
+    else:
+        if pictures == "object":
+            colour = any(has_colour(resized(open_image(e.path), SIDE, SIDE)) for e in listing)
+        preparation = Preparation.named(pictures, (3,) * colour + (SIDE, SIDE))
+        x = np.empty((len(listing), *preparation.shape), np.uint8)
+        for row, entry in zip(x, progress(listing)):
+            row[...] = np.round(255 * preparation.picture(entry.path))
+    splits, labels = np.array([e.split for e in listing]), np.array([e.label for e in listing])
+    return {str(s): (x[splits == s], labels[splits == s]) for s in np.unique(splits)}, preparation
+
+
+def resize_all(listing: list[Entry], format_1: bool) -> Array:
+    """Prediction resizes a file in one step from its own size, so training must do the same."""
+    small, sizes, colour = [], set(), False
+    for entry in progress(listing):
+        image = open_image(entry.path, format_1)
         sizes.add(image.size)
-        images.append(image if max(image.size) <= MAX_SIDE else resized(image, SIDE, SIDE))
-    keep = len(sizes) == 1 and max(max(sizes)) <= MAX_SIDE
-    width, height = images[0].size if keep else (SIDE, SIDE)
-    shape = (3, height, width) if any(map(has_colour, images)) else (height, width)
-    x = np.stack([as_array(image, shape) for image in images])
-    names, labels = (np.array([row[i] for row in listing]) for i in (0, 1))
-    return {str(split): (x[names == split], labels[names == split]) for split in np.unique(names)}
+        keep = len(sizes) == 1 and max(image.size) <= MAX_SIDE
+        colour = colour or has_colour(
+            image if max(image.size) <= MAX_SIDE else resized(image, SIDE, SIDE)
+        )
+        small.append(np.asarray(image if keep else resized(image, SIDE, SIDE)))
+    shape = (3,) * colour + (small[0].shape[:2] if keep else (SIDE, SIDE))
+    x = np.empty((len(small), *shape), np.uint8)
+    for row in x[::-1]:
+        row[...] = as_bytes(Image.fromarray(small.pop()), shape)
+    return x

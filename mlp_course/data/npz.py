@@ -14,7 +14,7 @@ from mlp_course.data.splitting import SPLIT_NAMES
 def read_numpy_file(path: Path, wanted: set[str]) -> dict[str, Array]:
     """The `wanted` arrays of an `.npz` file, under lower-case names. An `.npy` file holds `x`."""
     if path.suffix.lower() not in (".npz", ".npy"):
-        raise ValueError(f"{path} is not an .npz file. For IDX files or images, give their folder.")
+        raise ValueError(f"{path} is not an .npz or .csv file. For images, give their folder.")
     try:
         if path.suffix.lower() == ".npy":
             return {"x": np.load(path, mmap_mode="r", allow_pickle=False)}
@@ -34,12 +34,14 @@ def read_numpy_file(path: Path, wanted: set[str]) -> dict[str, Array]:
 
 
 def read_npz(path: Path) -> dict[str, Pair]:
-    """The splits in a file with `x` and `y`, or with `x_train`, `y_train`, `x_test` and so on."""
-    suffixes = {"": "train"} | {f"_{name}": split for name, split in SPLIT_NAMES.items()}
-    arrays = read_numpy_file(path, {letter + suffix for letter in "xy" for suffix in suffixes})
-    splits = {}
-    for suffix, split in suffixes.items():
-        x, y = f"x{suffix}", f"y{suffix}"
+    """The splits in a file with `x` and `y`, `x_train` and `y_train`, or MedMNIST's names."""
+    names = {("x", "y"): "train"}
+    for word, split in SPLIT_NAMES.items():
+        for pattern in ("x_{} y_{}", "{}_x {}_y", "{}_images {}_labels"):
+            x, y = pattern.format(word, word).split()
+            names[x, y] = split
+    arrays, splits = read_numpy_file(path, {name for pair in names for name in pair}), {}
+    for (x, y), split in names.items():
         if (x in arrays) != (y in arrays):
             present, absent = (x, y) if x in arrays else (y, x)
             raise ValueError(f"{path} has {present} but no {absent}. Use np.savez(path, x=x, y=y).")

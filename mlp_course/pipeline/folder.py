@@ -1,13 +1,17 @@
 """A run's folder, which belongs to that run alone."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from mlp_course._shared.storage import read_json, require_same, write_json
+from mlp_course.data.reading import DIALECT, Reading
+from mlp_course.pipeline.recipes import Recipe
 
 RUN_FILE = "run.json"
 
@@ -27,6 +31,13 @@ def stored_run(folder: Path, resume: bool) -> dict[str, Any] | None:
     return None
 
 
+def compared(record: dict[str, Any]) -> dict[str, Any]:
+    """What must be the same for a run to go on. Format 1 lacks some options, which had defaults."""
+    reading = asdict(Reading(**record.get("reading", {})))
+    reading = {name: value for name, value in reading.items() if name not in DIALECT}
+    return json.loads(json.dumps(record["data"] | reading | asdict(Recipe(**record["recipe"]))))
+
+
 @contextmanager
 def claimed(folder: Path, record: dict[str, Any], resume: bool) -> Iterator[dict[str, Any]]:
     """Hold the folder for a run with these settings, and yield the record that it was begun with.
@@ -44,9 +55,7 @@ def claimed(folder: Path, record: dict[str, Any], resume: bool) -> Iterator[dict
     try:
         stored = stored_run(folder, resume)
         if stored:
-            require_same(
-                str(folder), stored["data"] | stored["recipe"], record["data"] | record["recipe"]
-            )
+            require_same(str(folder), compared(stored), compared(record))
         else:
             write_json(folder / RUN_FILE, record)
         for leftover in folder.glob(".*.partial"):  # from a run that was killed while writing

@@ -1,15 +1,12 @@
 """The settings of a pipeline run, and good values for them. Free of torch, so --help is quick."""
 
 import math
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from mlp_course._checks.options import count, number, require_choice
+from mlp_course._shared.settings import setting
 from mlp_course.schedules import SCHEDULES
-
-
-def setting(default: Any, meaning: str) -> Any:
-    return field(default=default, metadata={"help": meaning})
 
 
 @dataclass(frozen=True)
@@ -36,6 +33,7 @@ class Recipe:
     elastic: float = setting(0.0, "augmentation: size of local warps, as a share of the side")
     flip: bool = setting(False, "augmentation: mirror half of the images")
     seed: int = setting(0, "fixes the weights, the batches, dropout and augmentation")
+    from_linear: bool = setting(False, "tables: add the MLP to the fitted linear baseline")
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "hidden", tuple(count("Each of hidden", n) for n in self.hidden))
@@ -106,14 +104,20 @@ RECIPES = {
 }
 
 
-def default_recipe(source: object, examples: int) -> Recipe:
+def default_recipe(source: object, examples: int, table: bool = False) -> Recipe:
     """The tuned recipe of a named set, or a cautious one for this many training `examples`.
 
     The cautious one distorts nothing. It uses smaller batches and more epochs for small data, and
-    keeps the weights of the epoch with the best validation loss.
+    keeps the weights of the epoch with the best validation loss. For a `table` it starts from the
+    linear baseline, which on a few hundred rows is hard to beat.
     """
     if isinstance(source, str) and source in RECIPES:
         return RECIPES[source]
     batch_size = min(256, max(16, examples // 50))
     epochs = min(100, max(25, math.ceil(1500 * batch_size / examples)))
+    if table:
+        batch_size, epochs = (512, 15) if examples > 50_000 else (batch_size, epochs)
+        return Recipe(
+            norm="none", batch_size=batch_size, epochs=epochs, patience=epochs, from_linear=True
+        )
     return Recipe(batch_size=batch_size, epochs=epochs, patience=epochs)

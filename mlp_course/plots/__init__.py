@@ -1,6 +1,14 @@
 """The book's figures. Each function draws with matplotlib, and `show` displays the result."""
 
-from mlp_course.plots.charts import confusion, curves, decision_regions, histograms, images, paths
+from mlp_course.plots.charts import (
+    confusion,
+    curves,
+    decision_regions,
+    histograms,
+    images,
+    paths,
+    predictions,
+)
 from mlp_course.plots.diagrams import arrow, box, canvas, flow, grid, network
 from mlp_course.plots.style import COLOURS, colour, panels, show, use_style
 
@@ -12,6 +20,7 @@ __all__ = [
     "show",
     "curves",
     "confusion",
+    "predictions",
     "decision_regions",
     "histograms",
     "images",

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from mlp_course._shared.types import Array
 from mlp_course.loop import History
 from mlp_course.plots.style import BLUE, COLOURS, INK, ORANGE, WIDTH, colours_for, panels, tint
+from mlp_course.plots.text import literally
 
 
 def label_metric(ax: Axes, metric: str) -> None:
@@ -47,9 +48,18 @@ def confusion(counts: Array, classes: Sequence[str], ax: Axes | None = None) -> 
         return
     names = [name if name == str(i) else f"{name[:24]} ({i})" for i, name in enumerate(classes)]
     ax.set_xticks(range(len(classes)))
-    ax.set_yticks(range(len(classes)), names, parse_math=False)  # a name may hold $ signs
+    ax.set_yticks(range(len(classes)), names, **literally(names))
     for (i, j), value in np.ndenumerate(counts):
         ax.text(j, i, str(value or ""), ha="center", va="center", size=9)
+
+
+def predictions(y: Array, predicted: Array, name: str, ax: Axes | None = None) -> None:
+    """Predicted against true values of the quantity `name`, for up to 2,000 examples."""
+    ax, step = ax or panels(height=3.6), 1 + len(y) // 2000
+    ax.axline((y[0], y[0]), slope=1, color=INK, linewidth=0.8)
+    ax.plot(y[::step], predicted[::step], ".", color=BLUE, alpha=0.6)
+    ax.set_xlabel(f"true {name}", **literally([name]))
+    ax.set_ylabel(f"predicted {name}", **literally([name]))
 
 
 def decision_regions(ax: Axes, predict: Callable[[Array], Array], x: Array, y: Array) -> None:
@@ -82,7 +92,7 @@ def images(
         else:
             ax.imshow(picture, cmap="gray_r")
     for ax, title in zip(axes, titles):
-        ax.set_title(str(title), fontsize=10, pad=2)
+        ax.set_title(str(title), fontsize=10, pad=2, **literally([title]))
 
 
 def histograms(rows: Mapping[str, Mapping[str, Array]], xlabel: str) -> None:

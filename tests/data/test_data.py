@@ -88,7 +88,7 @@ def test_idx_round_trip(code, packed, draw, tmp_path_factory):
         ("a", b"<html>Forbidden</html>", "not an IDX file"),
         ("a", struct.pack(">HBBII", 0, 8, 2, 2**31, 784), "over the limit"),
         ("a.gz", gzip.compress(GOOD, mtime=0)[:-10], "cut short"),
-        ("a.gz", GOOD, "damaged"),
+        ("a.gz", b"\x1f\x8b" + GOOD, "damaged"),
     ],
 )
 def test_bad_idx_files(name, contents, message, tmp_path):

@@ -1,5 +1,8 @@
 """Digits as people supply them, judged by a network that was trained on MNIST alone."""
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 import scipy
@@ -7,6 +10,7 @@ from PIL import Image, ImageDraw
 
 from mlp_course import data, scratch
 
+PAGES = runpy.run_path(str(Path(__file__).with_name("pages.py")))
 STROKES = {
     1: [[(50, 5), (48, 95)]],
     2: [[(20, 25), (35, 7), (60, 5), (75, 25), (60, 55), (20, 92), (85, 90)]],
@@ -95,3 +99,10 @@ def test_a_sheet_on_a_desk(width, angle, reader):
             -angle, Image.Resampling.BILINEAR
         )
         assert reader.predict(np.asarray(upright)[None]) == [digit]
+
+
+@pytest.mark.parametrize("kind", PAGES["KINDS"])
+def test_frames_rules_and_shadows_leave_the_reading_alone(kind, mnist, reader, rng):
+    x = mnist.val[0][2000:2040]
+    prepared = np.array([data.prepare_digit(PAGES["page"](kind, digit, rng)) for digit in x])
+    assert np.mean(reader.predict(prepared) == reader.predict(x)) >= 0.85

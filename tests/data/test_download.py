@@ -92,3 +92,13 @@ def test_the_real_files(serve):
     assert len(requests) == 4
     assert [len(y) for _, y in (full.train, full.val, full.test)] == [50_000, 10_000, 10_000]
     assert np.array_equal(full.train[0][:10_000], small.train[0])
+
+
+@pytest.mark.parametrize("suffix", ["", ".gz"])
+def test_a_file_that_the_browser_unpacked_is_used(serve, suffix, tmp_path):
+    requests, name = serve("403"), "t10k-labels-idx1-ubyte"
+    (folder := tmp_path / "fashion-mnist").mkdir()
+    packed = (FILES / "fashion-mnist-small" / f"{name}.gz").read_bytes()
+    (folder / f"{name}{suffix}").write_bytes(gzip.decompress(packed))
+    assert download.fashion_mnist_folder() == folder and not requests
+    assert len(data.read_idx(folder / f"{name}{suffix}")) == 2000

@@ -1,10 +1,12 @@
 import gzip
 import shutil
+import struct
+import tracemalloc
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image
+from PIL import Image, ImageDraw, ImageOps
 
 from mlp_course import data
 from mlp_course.data.bundled import FILES
@@ -110,7 +112,9 @@ def test_colour_and_a_small_common_size_are_kept(tmp_path):
     for name in ("red", "green"):
         (tmp_path / name).mkdir()
         for i in range(3):
-            Image.new("RGB", (32, 20), name).save(tmp_path / name / f"{i}.png")
+            Image.new("RGB", (32, 20), (200 * (name == "red"), 90, i)).save(
+                tmp_path / name / f"{i}.png"
+            )
     assert data.load(tmp_path).train[0].shape == (2, 3, 20, 32)
 
 
@@ -120,7 +124,7 @@ def test_one_pixel_scale_whatever_the_dtype(tmp_path, rng):
     dataset = data.load(tmp_path / "d.npz")
     assert_allclose(dataset.val[0], x / 255, 1e-6)
     assert 0.5 < dataset.train[0].max() <= 1
-    np.savez(tmp_path / "d.npz", x_train=x / 255, y_train=y, x_test=x, y_test=y)
+    np.savez(tmp_path / "d.npz", x_train=x, y_train=y, x_test=x / 255, y_test=y)
     with pytest.raises(ValueError, match="Use one scale"):
         data.load(tmp_path / "d.npz")
 
@@ -159,3 +163,78 @@ def test_split_folders_and_results_never_become_classes(tmp_path):
 def test_images_of_more_than_8_bits(name, pixels, tmp_path):
     Image.fromarray(pixels).save(tmp_path / name)
     assert_array_equal(data.open_image(tmp_path / name).convert("L"), [[0, 51]])
+
+
+@pytest.mark.parametrize("second", ["test", "test1", "valid"])
+def test_folders_of_splits_are_not_classes(second, tmp_path):
+    for name in ("train", second, "car"):
+        (tmp_path / name).mkdir()
+        for i in range(3):
+            Image.new("L", (4, 4), i + len(name)).save(tmp_path / name / f"{i}.png")
+    with pytest.raises(ValueError, match="train/CLASS/ and test/CLASS/"):
+        data.load(tmp_path)
+    shutil.rmtree(tmp_path / second)
+    assert data.load(tmp_path).classes == ("car", "train")
+
+
+def test_pictures_that_are_passed_over_are_counted(tmp_path, caplog):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        for i in range(3):
+            Image.new("L", (4, 4), i + 3 * ord(name) % 200).save(tmp_path / name / f"{i}.png")
+    for extra in ("loose.png", "a/no suffix", "a/.hidden.png", "b/x.tga"):
+        shutil.copy(tmp_path / "a" / "0.png", tmp_path / extra)
+    (tmp_path / "a" / "notes.txt").touch()
+    (tmp_path / "a" / "loop").symlink_to(tmp_path)
+    data.load(tmp_path)
+    assert "Passed over 4 files" in caplog.text
+
+
+@pytest.mark.parametrize("fill", ["black", "white", "grey", "red"])
+def test_a_solid_shape_on_a_transparent_ground_is_kept(fill, tmp_path):
+    ImageDraw.Draw(icon := Image.new("RGBA", (64, 64))).ellipse((2, 2, 61, 61), fill=fill)
+    icon.save(tmp_path / "icon.png")
+    assert np.ptp(data.open_image(tmp_path / "icon.png").convert("L")) > 100
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("odd", [(282, 2, 3, b"72"), (305, 11, 1, struct.pack("<f", 1.5))])
+def test_a_photo_is_upright_despite_a_mistyped_tag(orientation, odd, tmp_path, rng):
+    image = Image.fromarray(rng.integers(256, size=(4, 6, 3), dtype="u1"))
+    for name, tags in [("sound.jpg", []), ("odd.jpg", [odd])]:
+        tags = [(274, 3, 1, bytes([orientation])), *tags]
+        table = b"".join(struct.pack("<HHI4s", *tag) for tag in tags) + bytes(4)
+        image.save(
+            tmp_path / name, exif=b"Exif\0\0II*\0" + struct.pack("<IH", 8, len(tags)) + table
+        )
+    expected = ImageOps.exif_transpose(Image.open(tmp_path / "sound.jpg"))
+    assert_array_equal(data.open_image(tmp_path / "odd.jpg"), expected)
+    (exif := Image.Exif())[274] = orientation
+    image.save(tmp_path / "a.tif", exif=exif)
+    assert_array_equal(
+        data.open_image(tmp_path / "a.tif"), ImageOps.exif_transpose(Image.open(tmp_path / "a.tif"))
+    )
+
+
+def test_medmnists_names_and_one_hot_labels(tmp_path, rng):
+    x, y = rng.integers(256, size=(3, 12, 8, 8), dtype="u1"), np.arange(12) % 3
+    parts = zip(("train", "val", "test"), x)
+    arrays = {
+        f"{s}_{k}": a for s, part in parts for k, a in (("images", part), ("labels", np.eye(3)[y]))
+    }
+    np.savez(tmp_path / "d.npz", **arrays)
+    dataset = data.load(tmp_path / "d.npz")
+    assert_allclose(dataset.val[0], x[1] / 255, 1e-6)
+    assert_array_equal(dataset.test[1], y)
+
+
+def test_loading_a_folder_takes_under_twice_the_memory_of_its_result(tmp_path, rng):
+    for i in range(1000):
+        (home := tmp_path / str(i % 2)).mkdir(exist_ok=True)
+        Image.fromarray(rng.integers(256, size=(64, 64, 3), dtype="u1")).save(home / f"{i}.bmp")
+    load = data.load
+    tracemalloc.start()
+    load(tmp_path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2 * 1000 * 3 * 64 * 64 * 4

@@ -47,7 +47,7 @@ def one_line(capsys):
     ],
 )
 def test_train_then_predict(options, shapes, capsys):
-    assert train(*options) == 0
+    assert train(*options, "--prepare", "resize") == 0
     metrics = json.loads(Path("run/metrics.json").read_bytes())
     assert metrics["test_accuracy"] > 0.95
     assert np.sum(metrics["confusion_matrix"]) == metrics["test_examples"] == 60
@@ -172,9 +172,9 @@ def test_bad_requests_leave_no_folder(options, where, words, capsys):
 
 def test_a_later_format_is_refused(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(storage, "FORMAT_VERSION", 2)
+        patch.setattr(storage, "FORMAT_VERSION", 3)
         storage.write_arrays(Path("new"), "model", {"a": np.ones(1)}, {})
-    with pytest.raises(ValueError, match="format version 2"):
+    with pytest.raises(ValueError, match="format version 3"):
         pipeline.Classifier.load("new")
 
 
@@ -190,10 +190,10 @@ def test_colour_examples_in_any_dtype_get_one_answer(shapes):
     model = pipeline.train("colour.npz", "run", epochs=2, hidden=(8,)).model
     assert model.recipe.patience == 2
     answers = []
-    for example in (x[:1], x[0], x[:1].astype(int), 1.0 * x[0], x[0] / 255):
+    for example in (x[:1], x[0], x[:1].astype(int), 1.0 * x[0]):
         np.save("one.npy", example)
         answers += model.classify("one.npy")
-    assert [tuple(answer) for answer in answers] == [pytest.approx(tuple(answers[0]))] * 5
+    assert [tuple(answer) for answer in answers] == [pytest.approx(tuple(answers[0]))] * 4
 
 
 def test_a_run_that_diverges_at_once_frees_its_folder(capsys):

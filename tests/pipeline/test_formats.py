@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from mlp_course import pipeline
+from mlp_course import data, pipeline
 
 HERE = Path(__file__).parent
 RUNS = sorted(path.parent for path in HERE.glob("format_*/*/run.json"))
@@ -30,7 +30,7 @@ def test_a_model_stored_in_format_1_still_opens():
 @pytest.mark.parametrize("stored", RUNS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_stopped_run_resumes_to_the_result_that_it_would_have_had(stored):
     shutil.copytree(stored, "run", ignore=shutil.ignore_patterns("model.*", "metrics.*"))
-    source = f"{stored.name}.npz"
+    source = data.PENGUINS if stored.name == "penguins" else f"{stored.name}.npz"
     result = pipeline.train(source, "run", resume=True, device="cpu")
     metrics = json.loads((stored / "metrics.json").read_bytes())
     assert_allclose(result.history.val_loss, metrics["history"]["val_loss"], rtol=1e-3)

@@ -1,0 +1,1 @@
+"""Turn a picture into an input that is made as the training inputs were."""

@@ -1,0 +1,1 @@
+"""Tables with named columns: reading them with pandas, and turning them into numbers."""
