@@ -30,6 +30,7 @@ parts:
     chapters:
       - file: book/notation
       - file: book/glossary
+      - file: book/own_data
       - file: book/command_line
       - file: book/api
       - file: book/benchmarks
