@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from mlp_course._shared.types import Array, Pair
-from mlp_course.data.copies import by_position, example_keys
+from mlp_course.data.copies import Seen, example_keys
 from mlp_course.data.dataset import Dataset
 from mlp_course.data.notes import note
 from mlp_course.data.preparation import Preparation
-from mlp_course.data.splitting import SHARES, require_classes, seen_keys, split_rows
+from mlp_course.data.splitting import SHARES, require_classes, split_rows
 
 BLOCK = 256  # examples that are converted at once while their keys are taken
 
@@ -45,10 +45,8 @@ def assemble(
     rows = split_rows(y, keys["train"], missing, split_copies, like_mnist=True)
     data = {name: (preparation.scaled(x[chosen]), y[chosen]) for name, chosen in rows.items()}
     data |= {name: (preparation.scaled(x), y) for name, (x, y) in given.items()}
-    val = keys.get("val", keys["train"][:0])
-    seen = np.append(
-        seen_keys(keys["train"], rows, split_copies), by_position(val) if split_copies else val
-    )
+    seen = Seen.of(keys["train"], rows, split_copies)
+    seen = seen._replace(keys=np.append(seen.keys, keys.get("val", seen.keys[:0])))
     names = tuple(map(str, classes))
     return Dataset(
         data["train"], data["val"], data["test"], names, preparation=preparation, seen=seen

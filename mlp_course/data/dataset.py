@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mlp_course._shared.types import Array, Pair
+from mlp_course._shared.types import Pair
+from mlp_course.data.copies import Seen
 
 if TYPE_CHECKING:
     from mlp_course.data.preparation import Preparation
@@ -33,7 +34,7 @@ class Dataset:
     mean: float = 0.0
     std: float = 1.0
     preparation: "Preparation | None" = None
-    seen: Array | None = None
+    seen: Seen | None = None
 
     def __repr__(self) -> str:
         return (

@@ -61,6 +61,8 @@ def split_folders(root: Path) -> dict[str, Path]:
         return parts
     if len(parts.keys() - {""}) > 1:
         raise ValueError(f"The folders in {root} name splits, and not classes. {LAYOUT}")
+    if len(named) == 1 and len(subfolders(only := named[0][1])) > 1:
+        raise ValueError(f"{root} holds only one folder. If the classes are in there, give {only}.")
     inner = {tuple(sub.name for sub in subfolders(folder)) for _, folder in named}
     if len(inner) == 1 and len(names := inner.pop()) > 1:
         raise ValueError(

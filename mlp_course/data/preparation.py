@@ -32,7 +32,7 @@ class Preparation:
         scale: What is done to an array. `"bytes"` are whole numbers and are divided by 255.
             `"unit"` pixels lie in [0, 1], unless the array's type is an integer one, which holds
             bytes. `"raw"` values stay as they are. Format 1 stored no scale, which is `"unknown"`.
-        top: The largest size of a value in training images whose scale is raw or unknown.
+        top: The largest size of a value in the training images, by which another scale is noticed.
         columns: For a table, how each column is encoded.
         target: For a table, the column that is predicted.
     """
@@ -60,12 +60,16 @@ class Preparation:
         low, high, whole = float(x.min()), float(x.max()), is_images(x) and is_whole(x)
         chosen = cls(x.shape[1:], top=max(-low, high) if is_images(x) else None)
         if is_images(x) and low >= 0 and (1 < high <= 255 if whole else high <= 1):
-            chosen = cls(x.shape[1:], scale="bytes" if whole else "unit")
+            chosen = replace(chosen, scale="bytes" if whole else "unit")
         if not pictures:
             return chosen
         if not is_images(x) or low < 0 or (chosen.scale == "raw" and high > 1):
             raise ValueError(
                 "--prepare needs images with pixels in [0, 1], or whole ones up to 255."
+            )
+        if high < (128 if chosen.scale == "bytes" else 0.5):
+            raise ValueError(
+                f"These pixels reach only {high:g}, unlike a picture's. Divide by that."
             )
         if pictures == "handwriting" and x.ndim == 4:
             raise ValueError("Handwriting is prepared in grey, and these arrays are in colour.")
@@ -118,7 +122,7 @@ class Preparation:
             trained = "floats in [0, 1], or integers from 0 to 255"
         elif self.scale == "unknown" and self.scaled(x).max() > min(2, 20 * (self.top or 1)):
             trained = "like the training pixels once whole numbers are divided by 255"
-        elif self.scale == "raw" and self.top and high > 20 * self.top:
+        elif self.scale in ("raw", "bytes") and self.top and high > 10 * self.top:
             trained = f"values up to {self.top:g}"
         else:
             return

@@ -48,6 +48,8 @@ class Reading:
             if isinstance(option.default, tuple):
                 value = tuple(map(str, [value] if isinstance(value, str | int) else value))
             object.__setattr__(self, option.name, str(value) if option.default == "" else value)
+        if self.separator == "\\t":  # as a shell passes it on
+            object.__setattr__(self, "separator", "\t")
         if self.prepare:
             require_choice("preparation", self.prepare, PREPARATIONS)
         if self.task:

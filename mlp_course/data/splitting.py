@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlp_course._shared.types import Array
-from mlp_course.data.copies import by_position
 from mlp_course.data.notes import note
 
 SPLIT_NAMES = {"train": "train", "training": "train", "test": "test", "testing": "test"} | {
@@ -36,22 +35,26 @@ def split_rows(
     """The rows for training and for each `missing` split. A copy goes where its first one goes."""
     _, first, group = np.unique(keys, return_index=True, return_inverse=True)
     original = np.arange(len(y)) if split_copies else first[group]
-    left, rows = np.unique(original), {}
-    if missing and len(left) < len(y):
+    distinct = np.unique(original)
+    if missing and len(distinct) < len(y):
         note(
-            f"{len(y) - len(left):,} of {len(y):,} examples repeat an earlier one, and stay in its "
-            "split. If they are separate observations, pass --split-copies."
+            f"{len(y) - len(distinct):,} of {len(y):,} examples repeat an earlier one, and stay in "
+            "its split. If they are separate observations, pass --split-copies."
         )
-    for split in missing:
-        held = last_sixth(y[left]) if like_mnist and split == "val" else None
-        held = hold_out(y[left], SHARES[split]) if held is None else held
-        rows[split], left = np.flatnonzero(np.isin(original, left[held])), left[~held]
-    return rows | {"train": np.flatnonzero(np.isin(original, left))}
 
+    def drawn_from(left: Array) -> dict[str, Array]:
+        rows = {}
+        for split in missing:
+            held = last_sixth(y[left]) if like_mnist and split == "val" else None
+            held = hold_out(y[left], SHARES[split]) if held is None else held
+            rows[split], left = np.flatnonzero(np.isin(original, left[held])), left[~held]
+        return rows | {"train": np.flatnonzero(np.isin(original, left))}
 
-def seen_keys(keys: Array, rows: dict[str, Array], split_copies: bool) -> Array:
-    """The keys of the examples that are not held out for testing."""
-    return np.delete(by_position(keys) if split_copies else keys, rows.get("test", []))
+    # Drawing from all the rows keeps the splits steady when a few rows become copies, as they may
+    # when a column is left out. If that leaves a split without some class, draw again.
+    rows, classes = drawn_from(np.arange(len(y))), len(np.unique(y))
+    complete = all(len(np.unique(y[chosen])) == classes for chosen in rows.values())
+    return rows if complete else drawn_from(distinct)
 
 
 def require_classes(classes: Sequence[object], counts: Array, needed: int, source: object) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from mlp_course import pytorch
 from mlp_course._shared.storage import read_arrays, write_arrays
 from mlp_course.data import Dataset
-from mlp_course.data.copies import by_position, example_keys
+from mlp_course.data.copies import Seen, example_keys
 from mlp_course.data.later import read_examples
 from mlp_course.data.notes import note
 from mlp_course.pipeline.model import dialect_of
@@ -19,17 +19,13 @@ from mlp_course.pipeline.scores import class_scores, confusion_matrix, value_sco
 SEEN_FILE = "seen.safetensors"
 
 
-def save_seen(folder: Path, dataset: Dataset, by_row: bool) -> None:
+def save_seen(folder: Path, dataset: Dataset) -> None:
     """Keep a checksum of each training and validation example."""
-    keys = dataset.seen
-    if keys is None:
-        keys, by_row = (
-            np.append(example_keys(dataset.train[0]), example_keys(dataset.val[0])),
-            False,
-        )
-    write_arrays(
-        folder / SEEN_FILE, "list of examples", {"keys": keys.view(np.int64)}, {"by_row": by_row}
-    )
+    if (seen := dataset.seen) is None:
+        keys = np.append(example_keys(dataset.train[0]), example_keys(dataset.val[0]))
+        seen = Seen(keys, keys[:0])
+    arrays = {name: keys.view(np.int64) for name, keys in seen._asdict().items()}
+    write_arrays(folder / SEEN_FILE, "list of examples", arrays, {})
 
 
 def evaluate(
@@ -48,13 +44,12 @@ def evaluate(
     """
     model, path = load(run), Path(run).expanduser()
     parts = read_examples(source, model.steps, dialect_of(dialect))
-    x, y, keys = (np.concatenate(arrays) for arrays in zip(*parts))
+    x, y, _ = (np.concatenate(arrays) for arrays in zip(*parts))
     new = np.ones(len(y), bool)
     seen_file = (path if path.is_dir() else path.parent) / SEEN_FILE
     if not everything and seen_file.exists():
-        arrays, record = read_arrays(seen_file, "list of examples")
-        keys = np.concatenate([by_position(p.keys) for p in parts]) if record["by_row"] else keys
-        new = ~np.isin(keys.view(np.int64), arrays["keys"])
+        arrays, _ = read_arrays(seen_file, "list of examples")
+        new = Seen(**{name: keys.view(np.uint64) for name, keys in arrays.items()}).is_new(parts)
         if not new.any():
             raise ValueError("The model has seen all of these examples. --everything scores them.")
     elif not everything:

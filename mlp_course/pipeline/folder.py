@@ -34,7 +34,7 @@ def stored_run(folder: Path, resume: bool) -> dict[str, Any] | None:
 def compared(record: dict[str, Any]) -> dict[str, Any]:
     """What must be the same for a run to go on. Format 1 lacks some options, which had defaults."""
     reading = asdict(Reading(**record.get("reading", {})))
-    reading = {name: value for name, value in reading.items() if name not in DIALECT}
+    reading = {name: value for name, value in reading.items() if name not in (*DIALECT, "task")}
     return json.loads(json.dumps(record["data"] | reading | asdict(Recipe(**record["recipe"]))))
 
 

@@ -124,7 +124,7 @@ def train(
         finally:
             torch.set_num_threads(record["threads"])
         model.eval().save(folder / MODEL_FILE)
-        save_seen(folder, dataset, by_row=reading.split_copies or stored.get("format_version") == 1)
+        save_seen(folder, dataset)
         metrics, scored = measure(model, history, dataset, test)
         save_figures(folder, model, history, scored)
         write_json(folder / "metrics.json", metrics)

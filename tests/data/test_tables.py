@@ -28,7 +28,7 @@ def load(tmp_path):
 
 def assert_same(a, b):
     assert a.classes == b.classes and a.preparation == b.preparation
-    for ours, theirs in zip((*a.train, *a.test, a.seen), (*b.train, *b.test, b.seen)):
+    for ours, theirs in zip((*a.train, *a.test, *a.seen), (*b.train, *b.test, *b.seen)):
         assert_array_equal(ours, theirs)
 
 
@@ -44,6 +44,7 @@ SAVED = {
     "spaces": FRAME.to_csv(index=False, sep=";").replace(";", " ; "),
     "markers": FRAME.to_csv(index=False, na_rep="N/A"),
     "row numbers": FRAME.to_csv(),
+    "row numbers with gaps": FRAME.set_axis(np.arange(344) * 5 // 4).to_csv(index_label="id"),
 }
 
 
@@ -120,3 +121,23 @@ def test_copies_stay_in_one_split(seed, copies):
     dataset = data.load(pd.read_csv(io.StringIO(repeated.to_csv())), target="y", task="regression")
     parts = [set(x[:, 0]) for x, _ in (dataset.train, dataset.val, dataset.test)]
     assert all(parts) and sum(map(len, parts)) == repeated.x.nunique()
+
+
+def test_one_column_cannot_change_how_another_is_read(load):
+    rows = [(f"{1001 + 7 * i:,}", f"{i % 3},5", "ab"[i % 2]) for i in range(30)]
+    frame = pd.DataFrame(rows, columns=["mass", "floors", "species"])
+    with pytest.raises(ValueError, match="1,001 could be a fraction"):
+        load(frame.to_csv(index=False))
+    with pytest.raises(ValueError, match="line 2 has '0,5'"):
+        load(frame.to_csv(index=False), thousands=",")
+
+
+def test_a_class_may_be_called_na(load):
+    assert "NA" in load(CLEAN.replace("Gentoo", "NA"), text="species").classes
+
+
+def test_a_new_copy_leaves_the_other_rows_in_their_splits():
+    doubled = FRAME.copy()
+    doubled.iloc[1] = doubled.iloc[0]
+    before, after = (set(data.load(f, target="species").seen.keys) for f in (FRAME, doubled))
+    assert len(before ^ after) <= 1

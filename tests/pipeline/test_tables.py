@@ -121,3 +121,20 @@ def test_the_bootstrap_interval_covers_the_truth(rng):
     ]
     assert 0.87 < np.mean([low < 0.75 < high for low, high in intervals]) < 1
     assert_allclose(np.ptp(intervals, axis=1).mean(), 0.16, atol=0.03)
+
+
+@pytest.mark.parametrize("split_copies", [False, True])
+def test_seen_rows_are_recognized_in_another_form(split_copies, rng):
+    frame = pd.DataFrame({
+        "x": rng.normal(size=210).astype(np.float32),
+        "day": pd.to_datetime(rng.integers(5, size=210), unit="D"),
+        "zip": rng.choice(["02134", "90210"], 210),
+        "pool": rng.random(210) < 0.5,
+        "y": ["a", "b"] * 105,
+    })  # fmt: skip
+    model = pipeline.train(
+        frame, "run", target="y", text="zip", epochs=1, split_copies=split_copies
+    ).model
+    frame.astype({"zip": int, "pool": int})[::-1].to_csv("other.csv", index=False)
+    assert_allclose(model.read("other.csv")[::-1], model.read(frame), atol=1e-6)
+    assert pipeline.evaluate("run", "other.csv")["examples"] == 30

@@ -1,6 +1,7 @@
 """Decide what each column of a table is, and read the columns as that."""
 
 import zlib
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from mlp_course._shared.types import Array
 from mlp_course.data.copies import example_keys
 from mlp_course.data.notes import note
 from mlp_course.data.reading import Reading
-from mlp_course.data.tables.cells import as_numbers, as_text, clean
+from mlp_course.data.tables.cells import ABSENT, as_numbers, as_text, clean, loosely
 from mlp_course.data.tables.files import Table
 
 FEW = 20  # a target with at most this many values could be classes
@@ -30,21 +31,29 @@ def numbers(table: Table, name: str, advice: str = "") -> Array:
         at = int(odd.argmax())
         raise ValueError(
             f"Column {name!r} of {table.name} should hold numbers, but {table.unit} "
-            f"{column.index[at]} has {clean(column.iloc[at])!r}. Correct or empty such cells, or "
-            f"say how numbers are written with --decimal and --thousands.{advice}"
+            f"{column.index[at]} has {clean(column.iloc[at])!r}. Correct such cells and remove "
+            f"any units, or name the marks in them with --decimal and --thousands.{advice}"
         )
     return values
 
 
-def text(table: Table, name: str) -> Text:
-    return Text(*as_text(table.frame[name]))
+def text(table: Table, name: str, literal: bool = False) -> Text:
+    """If `literal`, a cell such as NA is a text like any other, and not an empty cell."""
+    return Text(*as_text(table.frame[name], literal))
+
+
+def text_like(table: Table, name: str, known: list[str]) -> Text:
+    """A later table's column, with its texts spelled as the `known` ones where that is clear."""
+    codes, names = text(table, name, literal=bool(ABSENT & set(known)))
+    counts, spelled = Counter(map(loosely, known)), {loosely(text): text for text in known}
+    return Text(codes, [spelled[key] if counts[key := loosely(n)] == 1 else n for n in names])
 
 
 def by_contents(table: Table, name: str, declared_text: bool, advice: str) -> Cells:
     """A column is one of numbers if most of its cells look like numbers. Then all must be."""
     column = table.frame[name]
     if declared_text or column.dtype.name == "category":
-        return text(table, name)
+        return text(table, name, literal=True)
     share = as_numbers(column, table.decimal, table.thousands).share
     return numbers(table, name, advice) if share >= 0.5 else text(table, name)
 
@@ -63,7 +72,7 @@ def choose_inputs(table: Table, reading: Reading) -> dict[str, Cells]:
             chosen[name] = cells
         elif isinstance(cells, Text) and len(cells.names) > max(FEW, len(cells.codes) / 2):
             note(f"Left out column {name!r}, whose text differs in most rows. --text uses it.")
-        elif not isinstance(cells, Text) and numbers_the_rows(cells):
+        elif not isinstance(cells, Text) and numbers_the_rows(name, cells):
             note(f"Left out column {name!r}, which only numbers the rows. --number uses it.")
         elif any(cells.names) if isinstance(cells, Text) else not np.isnan(cells).all():
             chosen[name] = cells
@@ -72,9 +81,10 @@ def choose_inputs(table: Table, reading: Reading) -> dict[str, Cells]:
     return chosen
 
 
-def numbers_the_rows(values: Array) -> bool:
+def numbers_the_rows(name: str, values: Array) -> bool:
     """In a file that is sorted by class, such a column would give the answer away."""
-    return bool(np.ptp(values) == len(values) - 1 and (np.diff(np.sort(values)) == 1).all())
+    dense = np.ptp(values) < 1.5 * len(values) or name in ("column 1", "Unnamed: 0")
+    return bool(dense and (values == values.round()).all() and np.diff(np.sort(values)).all())
 
 
 def choose_target(table: Table, reading: Reading) -> Cells:
@@ -116,9 +126,10 @@ def row_keys(columns: Mapping[str, Cells]) -> Array:
     parts = []
     for _, cells in sorted(columns.items()):
         if isinstance(cells, Text):
-            sums = [zlib.crc32(name.encode(errors="replace")) for name in cells.names]
-            parts.append(np.array(sums, float)[cells.codes])
+            sums = [zlib.crc32(loosely(name).encode(errors="replace")) for name in cells.names]
+            parts.append(np.array(sums, np.uint32)[cells.codes])
         else:
-            parts.append(np.nan_to_num(cells, nan=np.inf) + 0.0)  # one NaN and one zero
-    # Parsers differ in the last bit of a float, so the last few are rounded away.
-    return example_keys((np.column_stack(parts).view(np.int64) + 8) >> 4)
+            with np.errstate(over="ignore"):  # float32, since a file may hold no more digits
+                rounded = np.nan_to_num(cells, nan=np.inf).astype(np.float32) + 0  # -0 becomes 0
+            parts.append(rounded.view(np.uint32))
+    return example_keys(np.column_stack(parts))

@@ -2,6 +2,7 @@
 
 import csv
 import difflib
+import os
 import re
 import warnings
 from collections.abc import Sequence
@@ -31,15 +32,26 @@ class Table(NamedTuple):
     thousands: str = ""
 
 
-def read_table(source: Any, reading: Reading, needed: Sequence[str], text: Sequence[str]) -> Table:
-    """The table, which must have the `needed` columns. Those in `text` are kept as written."""
+def read_table(
+    source: Any,
+    reading: Reading,
+    needed: Sequence[str],
+    text: Sequence[str],
+    only_these: bool = False,
+) -> Table:
+    """The table, which must have the `needed` columns. Those in `text` are kept as written.
+
+    With `only_these`, the other columns have no say in how numbers are read.
+    """
     if isinstance(source, pd.DataFrame):
         names = [clean(name) for name in source.columns]
         require_columns("The table", names, needed)
         frame = source.set_axis(names, axis=1).reset_index(drop=True)
         table = Table(frame, "the table", "row", reading.decimal or ".", reading.thousands)
+    elif isinstance(source, str | os.PathLike):
+        table = read_csv(Path(source).expanduser(), reading, needed, text, only_these)
     else:
-        table = read_csv(Path(source).expanduser(), reading, needed, text)
+        raise TypeError("Pass a CSV file's path or a DataFrame. For one row, use frame.iloc[[i]].")
     if len(table.frame) > MAX_ROWS or table.frame.shape[1] > MAX_COLUMNS:
         raise too_large(table.name)
     if (twice := table.frame.columns[table.frame.columns.duplicated()]).size:
@@ -49,9 +61,11 @@ def read_table(source: Any, reading: Reading, needed: Sequence[str], text: Seque
     return table
 
 
-def read_csv(path: Path, reading: Reading, needed: Sequence[str], text: Sequence[str]) -> Table:
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise ValueError(f"{path} is a workbook. Save its sheet as CSV, in UTF-8.")
+def read_csv(
+    path: Path, reading: Reading, needed: Sequence[str], text: Sequence[str], only_these: bool
+) -> Table:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers", ".gz", ".zip"):
+        raise ValueError(f"{path} is a workbook or an archive. Save the table as CSV, in UTF-8.")
     if path.stat().st_size > MAX_BYTES or count_lines(path) > MAX_ROWS + HEAD:
         raise too_large(str(path))
     encoding = reading.encoding or "utf-8-sig"
@@ -63,8 +77,14 @@ def read_csv(path: Path, reading: Reading, needed: Sequence[str], text: Sequence
         if len(names) > MAX_COLUMNS:
             raise too_large(str(path))
         numeric = [i for i, name in enumerate(names) if name not in (*text, *reading.ignore)]
-        cells = [row[i].strip() for row in rows[at + 1 :] for i in numeric if i < len(row)]
-        decimal = reading.decimal or decimal_mark(path, cells, separator, reading.thousands)
+        numeric = [i for i in numeric if names[i] in needed or not only_these]
+        columns = [[row[i].strip() for row in rows[at + 1 :] if i < len(row)] for i in numeric]
+        decimal = reading.decimal or decimal_mark(
+            path, sum(columns, []), separator, reading.thousands
+        )
+        if decimal == separator and not (reading.decimal or reading.thousands):
+            for cells in columns:  # so unusual that one column's proof does not carry to another
+                decimal_mark(path, cells, separator, "")
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             warnings.simplefilter("error", pd.errors.ParserWarning)
             frame = pd.read_csv(

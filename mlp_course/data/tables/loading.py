@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from mlp_course._shared.types import Array
-from mlp_course.data.copies import Examples
+from mlp_course.data.copies import Examples, Seen
 from mlp_course.data.dataset import Dataset
 from mlp_course.data.notes import note
 from mlp_course.data.preparation import Preparation
 from mlp_course.data.reading import Reading
-from mlp_course.data.splitting import require_classes, seen_keys, split_rows
+from mlp_course.data.splitting import require_classes, split_rows
 from mlp_course.data.tables import columns
 from mlp_course.data.tables.cells import clean
 from mlp_course.data.tables.columns import Cells, Text
@@ -25,7 +25,12 @@ def load_table(source: Any, reading: Reading) -> Dataset:
     named = {key: tuple(map(clean, getattr(reading, key))) for key in ("ignore", "text", "number")}
     reading = replace(reading, target=clean(reading.target), **named)  # type: ignore[arg-type]
     table = read_table(source, reading, [reading.target], reading.text)
-    require_columns(table.name, list(table.frame.columns), sum(named.values(), ()))
+    require_columns(
+        table.name,
+        list(table.frame.columns),
+        sum(named.values(), ()),
+        " To name several, repeat the option.",
+    )
     cells, target = columns.choose_inputs(table, reading), columns.choose_target(table, reading)
     cells, target = labelled(table, reading.target, cells, target)
 
@@ -54,7 +59,7 @@ def load_table(source: Any, reading: Reading) -> Dataset:
         )
     train, val, test = ((encode(fitted, part(s)), y[rows[s]]) for s in ("train", "val", "test"))
     preparation = Preparation((width,), columns=fitted, target=answer)
-    seen = seen_keys(keys, rows, reading.split_copies)
+    seen = Seen.of(keys, rows, reading.split_copies)
     return Dataset(train, val, test, tuple(classes or ()), preparation=preparation, seen=seen)
 
 
@@ -65,7 +70,10 @@ def labelled(
     if not filled.any():
         raise ValueError(f"Column {name!r} of {table.name} is empty.")
     if not filled.all():
-        note(f"Left out {np.sum(~filled):,} of {len(filled):,} rows, which have no {name!r}.")
+        note(
+            f"Left out {np.sum(~filled):,} of {len(filled):,} rows, which have no {name!r}. A cell "
+            "such as NA counts as empty, unless --text names its column."
+        )
         cells = {key: columns.take(column, filled) for key, column in cells.items()}
     return cells, columns.take(target, filled)
 
@@ -75,10 +83,13 @@ def read_cells(
 ) -> tuple[Table, dict[str, Cells]]:
     """The wanted columns, found by name and read as they were in training."""
     as_text = [c.name for c in wanted if c.categories is not None]
-    table = read_table(source, reading, [c.name for c in wanted], as_text)
+    table = read_table(source, reading, [c.name for c in wanted], as_text, only_these=True)
     cells: dict[str, Cells] = {}
     for c in wanted:
-        cells[c.name] = (columns.numbers if c.categories is None else columns.text)(table, c.name)
+        if c.categories is None:
+            cells[c.name] = columns.numbers(table, c.name)
+        else:
+            cells[c.name] = columns.text_like(table, c.name, c.categories)
     return table, cells
 
 
@@ -91,14 +102,6 @@ def table_examples(
 ) -> Examples:
     table, cells = read_cells(source, reading, [*preparation.columns, target])
     answers = cells.pop(target.name)
-    if (
-        target.categories
-        and isinstance(answers, Text)
-        and set(answers.names) - {"", *target.categories}
-    ):
-        # The classes may be numbers that this file writes in another way, such as 1.0 for 1.
-        answers = columns.by_contents(table, target.name, False, "")
-        answers = answers if isinstance(answers, Text) else columns.as_classes(answers)
     cells, answers = labelled(table, target.name, cells, answers)
     y = np.array(answers.names)[answers.codes] if isinstance(answers, Text) else answers
     return Examples(encode(preparation.columns, cells, True), y, columns.row_keys(cells))
