@@ -21,18 +21,20 @@ def pytest_collection_finish(session):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """Skip what needs the pretrained model if it cannot be had, unless it is required."""
-    needy = [
-        i for i in items if i.get_closest_marker("pretrained") or i.path.stem == "12_pretrained"
-    ]
-    if not needy:
-        return
+    """Skip what needs a pretrained model if that cannot be had, unless the models are required."""
     from mlp_course import pretrained
 
-    try:
-        pretrained.locate()
-    except pretrained.ModelUnavailableError as error:
-        if os.environ.get("MLP_COURSE_REQUIRE_MODEL"):
-            raise pytest.UsageError(str(error)) from error
-        for item in needy:
-            item.add_marker(pytest.mark.skip(reason=str(error)))
+    needy = {}
+    for item in items:
+        marker = item.get_closest_marker("pretrained")
+        if marker or item.path.stem == "12_pretrained":
+            source = marker.args[0] if marker and marker.args else pretrained.MINILM
+            needy.setdefault(source, []).append(item)
+    for source, tests in needy.items():
+        try:
+            pretrained.locate(source)
+        except pretrained.ModelUnavailableError as error:
+            if os.environ.get("MLP_COURSE_REQUIRE_MODEL"):
+                raise pytest.UsageError(str(error)) from error
+            for item in tests:
+                item.add_marker(pytest.mark.skip(reason=str(error)))

@@ -11,6 +11,7 @@ _MODULES = [
     "bridge",
     "data",
     "experiments",
+    "generation",
     "loop",
     "pipeline",
     "plots",

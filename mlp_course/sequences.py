@@ -1,5 +1,6 @@
-"""What the encoders of both halves share: the table of positions, and masks."""
+"""What the encoders of both halves share: the tables of positions, and masks."""
 
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,6 +26,18 @@ def padding_mask(ids: T, pad_id: int = 0) -> T:
     return (ids != pad_id)[:, None, None, :]
 
 
-def causal_mask(length: int) -> Array:
-    """The mask that hides later positions, of shape (1, 1, length, length)."""
-    return np.tri(count("length", length), dtype=bool)[None, None]
+def causal_mask(length: int, *, past: int = 0, window: int | None = None) -> Array:
+    """The mask that hides later positions, of shape (1, 1, length, past + length).
+
+    The queries come after `past` cached tokens. With a `window`, each sees only that many keys.
+    """
+    behind = past + np.arange(count("length", length))[:, None] - np.arange(past + length)
+    return ((behind >= 0) & (behind < (window or past + length)))[None, None]
+
+
+@lru_cache(maxsize=8)  # every layer asks for the same one
+def rotary_table(start: int, length: int, d_k: int, base: float, dtype: str) -> tuple[Array, Array]:
+    """The cosine and sine of each feature's angle at each position, both (length, d_k)."""
+    frequency = base ** (-2 * np.arange(d_k // 2) / d_k)
+    angle = np.arange(start, start + length)[:, None] * np.tile(frequency, 2)
+    return np.cos(angle).astype(dtype), np.sin(angle).astype(dtype)

@@ -61,3 +61,15 @@ def require_widths(d_model: int, **sublayers: object) -> None:
     for name, sublayer in sublayers.items():
         if (width := getattr(sublayer, "d_model", d_model)) != d_model:
             raise ValueError(f"The layer has d_model={d_model}, but its {name} has {width}.")
+
+
+def shared_heads(d_model: int, heads: int, kv_heads: int | None, rotary: bool) -> int:
+    """Check the options of an attention layer, and return its number of key heads."""
+    require_heads(d_model, heads)
+    if kv_heads is not None and heads % count("kv_heads", kv_heads):
+        raise ValueError(f"kv_heads={kv_heads} must divide heads={heads}.")
+    if rotary and d_model // heads % 2:
+        raise ValueError(
+            f"Rotary positions turn pairs, but a head has {d_model // heads} features."
+        )
+    return kv_heads or heads

@@ -8,6 +8,8 @@ from mlp_course.data.dataset import Dataset, standardize
 from mlp_course.data.idx import read_idx
 from mlp_course.data.reading import Reading
 from mlp_course.data.synthetic import reversals, spirals
+from mlp_course.data.texts import Sentences, Tagged, Text, load_tagged, load_text
+from mlp_course.data.vocabulary import Vocabulary, padded, windows
 from mlp_course.loop.batching import shuffled_batches
 
 if TYPE_CHECKING:
@@ -36,6 +38,14 @@ __all__ = [
     "shuffled_batches",
     "spirals",
     "reversals",
+    "load_text",
+    "Text",
+    "load_tagged",
+    "Tagged",
+    "Sentences",
+    "Vocabulary",
+    "windows",
+    "padded",
     "read_idx",
     "unpack",
     "PENGUINS",

@@ -6,8 +6,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # The chapters compare their outputs, so they need these very files.
-REVISIONS = {MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"}
+REVISIONS = {
+    MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    SMOLLM2: "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+}
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 Source = str | os.PathLike[str]
 

@@ -101,3 +101,7 @@ class Tokenizer:
     def pieces(self, sentence: str) -> list[str]:
         """The tokens of one sentence, as text."""
         return self.backend.encode(sentence).tokens
+
+    def decode(self, ids: Sequence[int]) -> str:
+        """The text of a list of ids, without its special tokens."""
+        return self.backend.decode([int(i) for i in ids])

@@ -1,110 +1,100 @@
-"""Put a published BERT checkpoint into our modules."""
+"""Put published weights into our modules."""
 
 import json
-from typing import TYPE_CHECKING
+from pathlib import Path
+from types import ModuleType
+from typing import Any
 
+import numpy as np
 import safetensors
-import safetensors.numpy
 
 from mlp_course import scratch
-from mlp_course._shared.bert_config import BertConfig
 from mlp_course._shared.types import Array
+from mlp_course.pretrained import bert, llama
 from mlp_course.pretrained.files import MINILM, Source, locate
-from mlp_course.pretrained.tokenizer import Tokenizer
 
-if TYPE_CHECKING:
-    from mlp_course import pytorch
-
-CONFIG_NAMES = {
-    "d_model": "hidden_size",
-    "heads": "num_attention_heads",
-    "d_ff": "intermediate_size",
-    "N": "num_hidden_layers",
-    "vocab_size": "vocab_size",
-    "max_len": "max_position_embeddings",
-    "token_types": "type_vocab_size",
-    "eps": "layer_norm_eps",
-}
-REQUIRED = {
-    "model_type": "bert",
-    "hidden_act": "gelu",
-    "position_embedding_type": "absolute",
-    "is_decoder": False,
-}
+FAMILIES: dict[str, ModuleType] = {"bert": bert, "llama": llama}
+DTYPES = {"F32": "<f4", "F16": "<f2", "F64": "<f8", "BF16": "<u2"}
 
 
-# What the checkpoint calls our layers, in either half.
-NAMES = {
-    "tokens.table": "embeddings.word_embeddings",
-    "positions.table": "embeddings.position_embeddings",
-    "types.table": "embeddings.token_type_embeddings",
-    "norm": "embeddings.LayerNorm",
-}
-LAYER_NAMES = {
-    f"attention.{part}": f"attention.self.{part}" for part in ("query", "key", "value")
-} | {
-    "attention.output": "attention.output.dense",
-    "norm1": "attention.output.LayerNorm",
-    "feed_forward.hidden.linear": "intermediate.dense",
-    "feed_forward.output": "output.dense",
-    "norm2": "output.LayerNorm",
-}
-
-
-def published_name(name: str) -> str:
-    layer, _, kind = (f"{name}.weight" if name.endswith("table") else name).rpartition(".")
-    if layer in NAMES:
-        return f"{NAMES[layer]}.{kind}"
-    index, _, part = layer.removeprefix("encoder.layers.").partition(".")
-    return f"encoder.layer.{index}.{LAYER_NAMES[part]}.{kind}"
-
-
-def read_config(source: Source) -> BertConfig:
-    path = locate(source)["config.json"]
+def read_config(path: Path) -> tuple[ModuleType, dict[str, Any]]:
+    """The module that knows this kind of model, and the configuration if we can follow it."""
     try:
-        published = json.loads(path.read_bytes())
+        config = json.loads(path.read_bytes())
     except ValueError as error:
         raise ValueError(f"{path} is not JSON: {error}.") from error
-    for name, value in REQUIRED.items():
-        if published.get(name, value) != value:
-            raise ValueError(f"{path} has {name}={published[name]!r}; only {value!r} is supported.")
-    if missing := [name for name in CONFIG_NAMES.values() if name not in published]:
+    if (kind := config.get("model_type", "bert")) not in FAMILIES:
+        raise ValueError(f"{path} has model_type={kind!r}; only 'bert' and 'llama' are supported.")
+    family = FAMILIES[kind]
+    if missing := [name for name in family.NEEDED if name not in config]:
         raise ValueError(f"{path} lacks {', '.join(missing)}.")
-    sizes = {ours: published[theirs] for ours, theirs in CONFIG_NAMES.items()}
-    return BertConfig(**sizes, pad_id=Tokenizer(source).pad_id)
+    for name, value in family.required(config).items():
+        if config.get(name, value) != value:
+            raise ValueError(f"{path} has {name}={config[name]!r}; only {value!r} is supported.")
+    return family, config
 
 
-def fill(arrays: dict[str, Array], source: Source) -> None:
-    path = locate(source)["model.safetensors"]
+def read_weights(path: Path) -> dict[str, Any]:
+    """Each stored tensor's type, shape and bytes."""
     try:
-        stored = safetensors.numpy.load_file(path)
-    except (safetensors.SafetensorError, TypeError) as error:
+        stored = safetensors.deserialize(path.read_bytes())
+    except safetensors.SafetensorError as error:
         raise ValueError(f"Cannot read {path}: {error}.") from error
     # Some checkpoints put "bert." in front, or call LayerNorm's parameters gamma and beta.
-    stored = {
-        name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): array
-        for name, array in stored.items()
+    return {
+        name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): tensor
+        for name, tensor in stored
     }
+
+
+def fill(arrays: dict[str, Array], family: ModuleType, path: Path) -> None:
+    stored = read_weights(path)
     for ours, array in arrays.items():
-        name = published_name(ours)
-        if name not in stored or stored[name].shape != array.shape:
-            raise ValueError(f"{path} has no {name} of shape {array.shape}.")
-        array[...] = stored[name]
+        name = published_name(ours, family)
+        tensor = stored.pop(name, None)
+        if not tensor or tuple(tensor["shape"]) != array.shape or tensor["dtype"] not in DTYPES:
+            raise ValueError(f"{path} has no {name} of floats in shape {array.shape}.")
+        values = np.frombuffer(tensor["data"], DTYPES[tensor["dtype"]]).reshape(array.shape)
+        if tensor["dtype"] == "BF16":  # which NumPy lacks. It is the upper half of a float32.
+            np.left_shift(values, 16, out=array.view(np.uint32), dtype=np.uint32)
+        else:
+            array[...] = values
 
 
-def load_scratch(source: Source = MINILM) -> scratch.Bert:
-    """A NumPy model in evaluation mode, from a folder or a name on the Hugging Face hub."""
-    model = scratch.Bert(read_config(source))
-    fill(model.state(), source)
+def published_name(name: str, family: ModuleType) -> str:
+    layer, _, kind = (f"{name}.weight" if name.endswith("table") else name).rpartition(".")
+    if layer in family.NAMES:
+        return f"{family.NAMES[layer]}.{kind}"
+    index, _, part = layer.removeprefix("encoder.layers.").partition(".")
+    return f"{family.LAYERS}.{index}.{family.LAYER_NAMES[part]}.{kind}"
+
+
+def load_scratch(source: Source = MINILM) -> Any:
+    """A NumPy model in evaluation mode, from a folder or a name on the Hugging Face hub.
+
+    BERT's family gives a `Bert`, and Llama's, such as `SMOLLM2`, a `LanguageModel`.
+    """
+    files = locate(source)
+    family, config = read_config(files["config.json"])
+    model = family.build(
+        scratch, config, source, lambda *shape_and_rng: np.zeros(shape_and_rng[:2], "f")
+    )
+    fill(model.state(), family, files["model.safetensors"])
     return model.eval()
 
 
-def load_pytorch(source: Source = MINILM) -> "pytorch.Bert":
-    """A PyTorch model in evaluation mode, from a folder or a name on the Hugging Face hub."""
+def load_pytorch(source: Source = MINILM) -> Any:
+    """A PyTorch model in evaluation mode, as `load_scratch` gives a NumPy one."""
     from mlp_course import pytorch
     from mlp_course.pytorch.state import seeded
 
+    files = locate(source)
+    family, config = read_config(files["config.json"])
     with seeded(0):  # the random weights are overwritten, so leave the caller's generator alone
-        model = pytorch.Bert(read_config(source))
-    fill({name: t.numpy() for name, t in model.state_dict().items()}, source)
+        model = family.build(pytorch, config, source, lambda weight: weight.zero_())
+    fill(
+        {name: t.numpy() for name, t in model.state_dict().items()},
+        family,
+        files["model.safetensors"],
+    )
     return model.eval()

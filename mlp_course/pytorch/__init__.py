@@ -13,9 +13,11 @@ from mlp_course.pytorch.builtin import as_builtin
 from mlp_course.pytorch.devices import choose_device
 from mlp_course.pytorch.embeddings import Embeddings, PositionalEncoding
 from mlp_course.pytorch.encoder import Encoder, EncoderLayer, FeedForward, build_encoder, clones
+from mlp_course.pytorch.language import LanguageModel
 from mlp_course.pytorch.lsuv import lsuv_init
 from mlp_course.pytorch.mlp import MLP, LinearBlock
-from mlp_course.pytorch.normalization import BatchNorm1d, LayerNorm
+from mlp_course.pytorch.normalization import BatchNorm1d, LayerNorm, RMSNorm
+from mlp_course.pytorch.rotary import Rotary
 from mlp_course.pytorch.step import train_step
 from mlp_course.pytorch.training import evaluate, fit, predict, predict_proba
 from mlp_course.sequences import padding_mask
@@ -25,6 +27,7 @@ __all__ = [
     "LinearBlock",
     "BatchNorm1d",
     "LayerNorm",
+    "RMSNorm",
     "lsuv_init",
     "Distort",
     "choose_device",
@@ -39,6 +42,7 @@ __all__ = [
     "padding_mask",
     "causal_mask",
     "scaled_dot_product_attention",
+    "Rotary",
     "MultiHeadAttention",
     "FeedForward",
     "EncoderLayer",
@@ -48,4 +52,5 @@ __all__ = [
     "as_builtin",
     "Bert",
     "BertConfig",
+    "LanguageModel",
 ]

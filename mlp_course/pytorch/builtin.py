@@ -32,6 +32,15 @@ def builtin_names(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
 def as_builtin(encoder: Encoder) -> nn.TransformerEncoder:
     """A built-in encoder that computes what `encoder` does. In its masks, True means "ignore"."""
     first: Any = encoder.layers[0]
+    attention, plain = (
+        first.attention,
+        first.feed_forward.up is None and hasattr(first.norm1, "bias"),
+    )
+    options = attention.rotary, attention.query_norm, attention.kv_heads < attention.heads
+    if not plain or any(options) or attention.query.bias is None:
+        raise ValueError(
+            "nn.TransformerEncoder has only the layer of 2017, and none of the later options."
+        )
     hidden, eps = first.feed_forward.hidden, first.norm1.eps
     layer = nn.TransformerEncoderLayer(
         first.d_model,

@@ -23,16 +23,17 @@ INITIALIZERS: dict[str, Initializer] = {
 
 
 def initialized_linear(
-    n_in: int, n_out: int, init_method: str | Initializer, activation: object
+    n_in: int, n_out: int, init_method: str | Initializer, activation: object, bias: bool = True
 ) -> nn.Linear:
     """An `nn.Linear` with weights drawn by `init_method` and a bias of zero."""
     fill = choose("init_method", init_method, INITIALIZERS)
     if init_method == "orthogonal":
         fill = partial(nn.init.orthogonal_, gain=gain_of(activation))
-    linear = nn.Linear(n_in, n_out)
+    linear = nn.Linear(n_in, n_out, bias)
     weight = linear.weight.detach().fill_(math.nan)
     fill(weight)
     if weight.isnan().any():
         raise ValueError("An initializer must fill its tensor in place, as nn.init.normal_ does.")
-    nn.init.zeros_(linear.bias)
+    if bias:
+        nn.init.zeros_(linear.bias)
     return linear

@@ -52,11 +52,12 @@ class LinearBlock(nn.Module):
         norm: Norm = None,
         dropout_rate: float = 0.0,
         init_method: str | Initializer = "he",
+        bias: bool = True,
     ) -> None:
         super().__init__()
         n_in, n_out = count("n_in", n_in), count("n_out", n_out)
         rate = number("dropout_rate", dropout_rate, "[0, 1)")
-        self.linear = initialized_linear(n_in, n_out, init_method, activation)
+        self.linear = initialized_linear(n_in, n_out, init_method, activation, bias)
         self.norm = nn.Identity() if norm is None else choose("norm", norm, NORMS)(n_out)
         self.activation = make_activation(activation)
         self.dropout = nn.Dropout(rate) if rate else nn.Identity()

@@ -1,9 +1,14 @@
-"""BatchNorm and LayerNorm written out as modules. Autograd supplies their backward passes."""
+"""The normalization layers written out as modules. Autograd supplies their backward passes."""
 
 import torch
 from torch import Tensor, nn
 
-from mlp_course._checks.layers import require_batch, require_trailing, trailing_shape
+from mlp_course._checks.layers import (
+    require_batch,
+    require_features,
+    require_trailing,
+    trailing_shape,
+)
 from mlp_course._checks.options import count, number
 
 
@@ -53,3 +58,16 @@ class LayerNorm(nn.Module):
         centred = x - x.mean(self.axes, keepdim=True)
         var = (centred**2).mean(self.axes, keepdim=True)
         return self.weight * (centred * torch.rsqrt(var + self.eps)) + self.bias
+
+
+class RMSNorm(nn.Module):
+    """`nn.RMSNorm` by hand: divide each vector by its root mean square, then scale it."""
+
+    def __init__(self, features: int, eps: float = 1e-5) -> None:
+        super().__init__()
+        self.features, self.eps = count("features", features), number("eps", eps, "(0, inf)")
+        self.weight = nn.Parameter(torch.ones(features))
+
+    def forward(self, x: Tensor) -> Tensor:
+        require_features("RMSNorm", self.features, tuple(x.shape))
+        return self.weight * (x * torch.rsqrt((x * x).mean(-1, keepdim=True) + self.eps))

@@ -31,6 +31,7 @@ from mlp_course.scratch.encoder import (
     clones,
 )
 from mlp_course.scratch.gradcheck import GradientReport, check_gradients
+from mlp_course.scratch.language import LanguageModel
 from mlp_course.scratch.layer import Layer, Parameter
 from mlp_course.scratch.linear import Flatten, Linear
 from mlp_course.scratch.losses import (
@@ -42,8 +43,9 @@ from mlp_course.scratch.losses import (
 from mlp_course.scratch.lsuv import lsuv_init
 from mlp_course.scratch.mlp import MLP
 from mlp_course.scratch.muon import Muon
-from mlp_course.scratch.normalization import BatchNorm, LayerNorm
+from mlp_course.scratch.normalization import BatchNorm, LayerNorm, RMSNorm
 from mlp_course.scratch.optimizers import SGD, Adam, AdamW, Optimizer, RMSProp, clip_grad_norm
+from mlp_course.scratch.rotary import Rotary
 from mlp_course.scratch.sequential import Sequential
 from mlp_course.scratch.step import train_step
 from mlp_course.scratch.training import evaluate, fit, predict, predict_proba
@@ -60,6 +62,7 @@ __all__ = [
     "Dropout",
     "BatchNorm",
     "LayerNorm",
+    "RMSNorm",
     "ReLU",
     "LeakyReLU",
     "Sigmoid",
@@ -98,6 +101,7 @@ __all__ = [
     "padding_mask",
     "causal_mask",
     "attention_weights",
+    "Rotary",
     "MultiHeadAttention",
     "FeedForward",
     "Residual",
@@ -107,4 +111,5 @@ __all__ = [
     "build_encoder",
     "Bert",
     "BertConfig",
+    "LanguageModel",
 ]

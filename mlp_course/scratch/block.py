@@ -10,7 +10,7 @@ from mlp_course.scratch.activations import ACTIVATIONS, Identity
 from mlp_course.scratch.dropout import Dropout
 from mlp_course.scratch.initializers import Initializer, for_activation
 from mlp_course.scratch.layer import Layer
-from mlp_course.scratch.linear import Linear
+from mlp_course.scratch.linear import make_linear
 from mlp_course.scratch.normalization import NORMS
 
 
@@ -26,9 +26,10 @@ class LinearBlock(Layer):
         dropout_rate: float = 0.0,
         init_method: str | Initializer = "he",
         seed: Seed = None,
+        bias: bool = True,
     ) -> None:
         rng = np.random.default_rng(seed)
-        self.linear = Linear(n_in, n_out, for_activation(init_method, activation), rng)
+        self.linear = make_linear(n_in, n_out, for_activation(init_method, activation), rng, bias)
         self.norm = Identity() if norm is None else choose("norm", norm, NORMS)(n_out)
         self.activation = choose("activation", activation, ACTIVATIONS)()
         self.dropout = Dropout(dropout_rate, rng.spawn(1)[0])

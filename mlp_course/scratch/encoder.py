@@ -2,26 +2,31 @@
 
 import copy
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from mlp_course._checks.options import count
+from mlp_course._checks.options import choose, count
 from mlp_course._checks.sequences import require_widths
 from mlp_course._shared.types import Array, Seed
 from mlp_course.scratch.activations import Identity
 from mlp_course.scratch.attention import MultiHeadAttention
 from mlp_course.scratch.block import LinearBlock
 from mlp_course.scratch.dropout import Dropout
+from mlp_course.scratch.initializers import Initializer
 from mlp_course.scratch.layer import Layer
-from mlp_course.scratch.linear import Linear
-from mlp_course.scratch.normalization import LayerNorm
+from mlp_course.scratch.linear import make_linear
+from mlp_course.scratch.normalization import LayerNorm, RMSNorm
 
 L = TypeVar("L", bound=Layer)
+NORMS: dict[str, type[LayerNorm] | type[RMSNorm]] = {"layer": LayerNorm, "rms": RMSNorm}
 
 
 class FeedForward(Layer):
-    """An MLP with one hidden layer of width `d_ff`, applied to each position separately."""
+    """An MLP with one hidden layer of width `d_ff`, applied to each position separately.
+
+    With `activation="swiglu"`, the hidden layer uses SiLU and multiplies a second one, `up`.
+    """
 
     def __init__(
         self,
@@ -30,16 +35,27 @@ class FeedForward(Layer):
         dropout: float = 0.0,
         activation: str | Callable[[], Layer] = "relu",
         seed: Seed = None,
+        *,
+        bias: bool = True,
+        init_method: str | Initializer = "xavier_uniform",
     ) -> None:
-        self.d_model, rng = d_model, np.random.default_rng(seed)
-        self.hidden = LinearBlock(d_model, d_ff, activation, None, dropout, "xavier_uniform", rng)
-        self.output = Linear(d_ff, d_model, "xavier_uniform", rng)
+        self.d_model, rng, gated = d_model, np.random.default_rng(seed), activation == "swiglu"
+        activation = "silu" if gated else activation
+        self.hidden = LinearBlock(d_model, d_ff, activation, None, dropout, init_method, rng, bias)
+        self.up = make_linear(d_model, d_ff, init_method, rng, bias) if gated else None
+        self.output = make_linear(d_ff, d_model, init_method, rng, bias)
 
     def forward(self, x: Array) -> Array:
-        return self.output(self.hidden(x))
+        if self.up is None:
+            return self.output(self.hidden(x))
+        self.gate, self.signal = self.hidden(x), self.up(x)  # both (..., d_ff)
+        return self.output(self.gate * self.signal)
 
     def backward(self, grad: Array) -> Array:
-        return self.hidden.backward(self.output.backward(grad))
+        grad = self.output.backward(grad)
+        if self.up is None:
+            return self.hidden.backward(grad)
+        return self.hidden.backward(grad * self.signal) + self.up.backward(grad * self.gate)
 
 
 class Residual(Layer):
@@ -75,11 +91,14 @@ class EncoderLayer(Layer):
         norm_first: bool = True,
         eps: float = 1e-5,
         seed: Seed = None,
+        *,
+        norm: str = "layer",
     ) -> None:
+        make_norm = choose("norm", norm, NORMS)
         require_widths(d_model, attention=attention, feed_forward=feed_forward)
         self.d_model, self.norm_first = d_model, norm_first
-        self.attention, self.norm1 = attention, LayerNorm(d_model, eps)
-        self.feed_forward, self.norm2 = feed_forward, LayerNorm(d_model, eps)
+        self.attention, self.norm1 = attention, make_norm(d_model, eps)
+        self.feed_forward, self.norm2 = feed_forward, make_norm(d_model, eps)
         self.dropout = Dropout(dropout, np.random.default_rng(seed).spawn(1)[0])
 
     def forward(self, x: Array, mask: Array | None = None) -> Array:
@@ -104,12 +123,14 @@ def clones(layer: L, N: int) -> list[L]:
 
 
 class Encoder(Layer):
-    """`N` copies of `layer` in a row, and then a LayerNorm unless `final_norm` is False."""
+    """`N` copies of `layer` in a row, and then one more norm unless `final_norm` is False."""
 
     def __init__(self, layer: EncoderLayer, N: int, final_norm: bool = True) -> None:
         self.layers = clones(layer, N)
         dtype = layer.parameters()[0].value.dtype
-        self.norm = LayerNorm(layer.d_model, layer.norm1.eps, dtype) if final_norm else Identity()
+        self.norm = (
+            type(layer.norm1)(layer.d_model, layer.norm1.eps, dtype) if final_norm else Identity()
+        )
 
     def forward(self, x: Array, mask: Array | None = None) -> Array:
         for layer in self.layers:
@@ -134,17 +155,31 @@ def build_encoder(
     final_norm: bool = True,
     eps: float = 1e-5,
     seed: Seed = None,
+    *,
+    norm: str = "layer",
+    kv_heads: int | None = None,
+    rotary: float | None = None,
+    qk_norm: bool = False,
+    bias: bool = True,
+    init_method: str | Initializer = "xavier_uniform",
 ) -> Encoder:
-    """An `Encoder` in which each layer has its own random weights, fixed by `seed`."""
+    """An `Encoder` in which each layer has its own random weights, fixed by `seed`.
+
+    The defaults give the layer of 2017, with pre-norm. Today's has `norm="rms"`,
+    `activation="swiglu"`, `rotary=True` and `bias=False`. `MultiHeadAttention` describes the rest.
+    """
+    linear: dict[str, Any] = {"bias": bias, "init_method": init_method}
+    options: dict[str, Any] = {"kv_heads": kv_heads, "rotary": rotary, "qk_norm": qk_norm} | linear
     layers = [
         EncoderLayer(
             d_model,
-            MultiHeadAttention(d_model, heads, dropout, rng),
-            FeedForward(d_model, d_ff, dropout, activation, rng),
+            MultiHeadAttention(d_model, heads, dropout, rng, **options),
+            FeedForward(d_model, d_ff, dropout, activation, rng, **linear),
             dropout,
             norm_first,
             eps,
             rng,
+            norm=norm,
         )
         for rng in np.random.default_rng(seed).spawn(count("N", N))
     ]

@@ -17,7 +17,9 @@ class Parameter:
     def __init__(self, value: ArrayLike) -> None:
         array = np.asarray(value)
         self.value: Array = array.astype(np.result_type(array, np.float32), order="C")
-        self.grad: Array = np.zeros_like(self.value)
+        self.grad: Array = np.zeros(
+            self.value.shape, self.value.dtype
+        )  # takes no memory until it is used
 
     def __repr__(self) -> str:
         return f"Parameter(shape={self.value.shape}, dtype={self.value.dtype})"

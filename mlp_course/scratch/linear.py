@@ -1,5 +1,7 @@
 """The linear layer, and the reshaping that feeds images to it."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import DTypeLike
 
@@ -70,3 +72,24 @@ class Flatten(Layer):
 
     def backward(self, grad: Array) -> Array:
         return grad.reshape(self.shape)
+
+
+class Projection(Linear):
+    """A `Linear` layer without a bias."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        del self.bias
+
+    def forward(self, x: Array) -> Array:
+        self.x = x.reshape(-1, self.n_in)
+        return (self.x @ self.weight.value.T).reshape(*x.shape[:-1], self.n_out)
+
+    def parameter_gradients(self, grad: Array) -> None:
+        np.matmul(grad.reshape(-1, self.n_out).T, self.x, out=self.weight.grad)
+
+
+def make_linear(
+    n_in: int, n_out: int, init_method: str | Initializer, seed: Seed, bias: bool
+) -> Linear:
+    return (Linear if bias else Projection)(n_in, n_out, init_method, seed)

@@ -40,8 +40,10 @@ def lsuv_init(
     def initialize(layer: Linear, x: Array) -> Array:
         del layer.forward  # from here on, the class's own method runs
         layer.weight.value[...] = orthogonal(layer.n_out, layer.n_in, rng)
-        layer.bias.value[...] = 0
-        return rule.rescale(layer.weight.value, layer.bias.value, lambda: layer.forward(x))
+        bias = layer.bias.value if hasattr(layer, "bias") else None
+        if bias is not None:
+            bias[...] = 0
+        return rule.rescale(layer.weight.value, bias, lambda: layer.forward(x))
 
     before = runner.state()
     try:

@@ -1,11 +1,16 @@
-"""BatchNorm and LayerNorm: one computation, along different axes."""
+"""BatchNorm and LayerNorm, which are one computation along different axes, and RMSNorm."""
 
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from mlp_course._checks.layers import require_batch, require_trailing, trailing_shape
+from mlp_course._checks.layers import (
+    require_batch,
+    require_features,
+    require_trailing,
+    trailing_shape,
+)
 from mlp_course._checks.options import count, number
 from mlp_course._shared.types import Array
 from mlp_course.scratch.layer import Layer, Parameter
@@ -93,6 +98,31 @@ class LayerNorm(Layer):
 
     def __repr__(self) -> str:
         return f"LayerNorm({', '.join(map(str, self.shape))})"
+
+
+class RMSNorm(Layer):
+    """Divide each vector of `features` by its root mean square, then scale it by `weight`."""
+
+    def __init__(self, features: int, eps: float = 1e-5, dtype: DTypeLike = np.float32) -> None:
+        self.features, self.eps = count("features", features), number("eps", eps, "(0, inf)")
+        self.weight = Parameter(np.ones(features, dtype))
+
+    def forward(self, x: Array) -> Array:
+        self.rms = np.sqrt(np.vecdot(x, x)[..., None] / self.features + self.eps)
+        self.x_hat = x / self.rms
+        return self.weight.value * self.x_hat
+
+    def backward(self, grad: Array) -> Array:
+        self.weight.grad = (grad * self.x_hat).reshape(-1, self.features).sum(axis=0)
+        g = grad * self.weight.value
+        along_x = np.vecdot(g, self.x_hat)[..., None] / self.features
+        return (g - self.x_hat * along_x) / self.rms
+
+    def check_input(self, x: Array) -> None:
+        require_features("RMSNorm", self.features, x.shape)
+
+    def __repr__(self) -> str:
+        return f"RMSNorm({self.features})"
 
 
 NORMS: dict[str, Callable[[int], Layer]] = {"batch": BatchNorm, "layer": LayerNorm}

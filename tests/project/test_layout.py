@@ -10,7 +10,7 @@ PACKAGE = ROOT / "mlp_course"
 LEVELS = [
     {"_shared", "_checks"},
     {"schedules", "sequences"},
-    {"loop"},
+    {"loop", "generation"},
     {"scratch", "pytorch", "data", "plots"},
     {"bridge", "experiments", "pretrained", "exercises"},
     {"pipeline", "classroom"},
