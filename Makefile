@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book test lab notebooks lint bench bench-tables bench-handwriting bench-accuracy planted-faults test-browser stamp
+.PHONY: book test lab notebooks lint bench bench-published bench-tables bench-handwriting bench-accuracy planted-faults test-browser stamp
 
 book: .venv/.book  ## Build the HTML from the stored outputs
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going --quiet
@@ -34,8 +34,15 @@ lint: .venv/.lint .venv/.test .venv/.pretrained  ## Check style and types
 # OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE, where they are set, hold NumPy to a slower kernel.
 BENCH := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python
 
-bench: .venv/.bench  ## Time our code beside its peers: all, or ONLY=epoch
+bench: .venv/.bench  ## Time our code beside its peers: ONLY=epoch, or ONLY=text [TEXT=FILE]
+ifeq ($(ONLY),text)
+	@$(BENCH) benchmarks/text.py "$${TEXT:-shakespeare}"
+else
 	$(BENCH) benchmarks/speed.py $(ONLY)
+endif
+
+bench-published: .venv/.bench .venv/.test .venv/.pretrained  ## Time MiniLM and SmolLM2
+	$(BENCH) benchmarks/published.py
 
 bench-tables: .venv/.bench  ## Train on small and large tables
 	$(BENCH) benchmarks/tables.py
