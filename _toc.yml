@@ -26,6 +26,11 @@ parts:
   - caption: IV. When it goes wrong
     chapters:
       - file: notebooks/13_debugging
+  - caption: V. Language
+    chapters:
+      - file: notebooks/16_modern_block
+      - file: notebooks/17_pretraining
+      - file: notebooks/18_generation
   - caption: Reference
     chapters:
       - file: book/notation

@@ -116,6 +116,7 @@ class TokenModel:
             )
         temperature = number("temperature", temperature)
         top_k, written = None if top_k is None else count("top_k", top_k), []
+        stop = None if stop is None else count("stop, a token id,", stop, minimum=0)
         if not self.causal:
             raise ValueError("Only a causal model can generate: this one has seen what came next.")
         with self.evaluating(), self.caching() if cache else nullcontext():

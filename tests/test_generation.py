@@ -74,6 +74,7 @@ def test_temperature_and_top_k(rng):
         ({}, [13], {}, "from 0 to 12"),
         ({}, [1], {"temperature": -1}, "temperature"),
         ({}, [1], {"top_k": 0}, "top_k"),
+        ({}, [1], {"stop": "."}, "stop, a token id"),
     ],
 )
 def test_bad_requests(half, more, prompt, options, words):
@@ -81,3 +82,17 @@ def test_bad_requests(half, more, prompt, options, words):
     with pytest.raises(ValueError, match=words):
         model.generate(prompt, 5, **options)
     assert model.past() == 0
+
+
+def test_long_sequences_are_scored_a_few_at_a_time(half, rng, monkeypatch):
+    model, (x, y) = build(half, MODERN).eval(), rng.integers(13, size=(2, 70, 256))
+    log_p, forward, tokens = scratch.log_softmax(logits(model, x)), type(model).forward, []
+
+    def counting(self, ids):
+        tokens.append(np.prod(ids.shape))
+        return forward(self, ids)
+
+    monkeypatch.setattr(type(model), "forward", counting)
+    loss = half.module.evaluate(model, (x, y)).loss
+    assert_allclose(loss, -np.take_along_axis(log_p, y[..., None], axis=2).mean())
+    assert max(tokens) == 8192

@@ -55,7 +55,7 @@ FAULTS = [
     Fault("09", "a checkpoint that forgets the generator", "pytorch/checkpoints.py",
           'torch.set_rng_state(tensors["rng/cpu"])', "pass"),
     Fault("10", "no root of d_k", "scratch/attention.py",
-          "q @ k.mT / math.sqrt(q.shape[-1])", "q @ k.mT"),
+          "q / math.sqrt(q.shape[-1]) @ k.mT", "q @ k.mT"),
     Fault("11", "shared clones", "pytorch/encoder.py",
           "copy.deepcopy(module)", "module"),
     Fault("11", "no gradient along the residual path", "scratch/encoder.py",
@@ -64,6 +64,16 @@ FAULTS = [
           '"norm_first": False', '"norm_first": True'),
     Fault("13", "a gradient checker that passes everything", "scratch/gradcheck.py",
           "if not error <= self.tolerance", "if False"),
+    Fault("16", "no gradient through the root mean square", "scratch/normalization.py",
+          "(g - self.x_hat * along_x)", "g"),
+    Fault("16", "a rotation that is not undone", "scratch/rotary.py",
+          "self.cos, -self.sin", "self.cos, self.sin"),
+    Fault("17", "padding that is attended to", "generation.py",
+          "if self.pad_id is None:", "if True:"),
+    Fault("18", "a cache that restarts the positions", "pytorch/attention.py",
+          "self.cache.length if self.cache else 0", "0"),
+    Fault("18", "a mask that shows the next token", "sequences.py",
+          "(behind >= 0)", "(behind >= -1)"),
 ]
 # fmt: on
 

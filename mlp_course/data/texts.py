@@ -97,7 +97,7 @@ def read_text(path: Path) -> str:
 
 
 def load_tagged() -> Tagged:
-    """About 11,000 English sentences of 4 to 32 words from MASC, with twelve parts of speech."""
+    """Nearly 12,000 English sentences of 4 to 32 words from MASC, with twelve parts of speech."""
     numbers = {tag: i for i, tags in enumerate(COARSE_TAGS.values()) for tag in tags.split()}
     splits, seen = [Sentences([], []) for _ in range(3)], set()
     documents: dict[str, int] = {}

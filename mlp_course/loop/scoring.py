@@ -14,6 +14,7 @@ from mlp_course.loop.runner import LossFunction, Runner
 from mlp_course.loop.tasks import TASKS, Task
 
 BATCH_SIZE = 512  # large enough for fast products, small enough to keep activations small
+BATCH_TOKENS = 8192  # each token of a sequence has activations and outputs of its own
 
 
 class Score(NamedTuple):
@@ -38,15 +39,18 @@ class Totals:
         return Score(self.loss / self.weight, self.right / self.counted if self.counted else None)
 
 
-def chunks(array: Array) -> Iterator[Array]:
-    return (array[start : start + BATCH_SIZE] for start in range(0, len(array), BATCH_SIZE))
+def chunks(x: Array) -> Iterator[slice]:
+    """The rows of each batch. Inputs that are still integers here are token ids."""
+    tokens = x[0].size if x.dtype.kind == "i" else 1
+    size = min(BATCH_SIZE, max(1, BATCH_TOKENS // tokens))
+    return (slice(start, start + size) for start in range(0, len(x), size))
 
 
 def score(objective: Objective, data: Pair) -> Score:
     """Call this within `objective.outputs()`."""
     runner, totals = objective.runner, Totals(objective)
     with runner.mode(training=False):
-        parts: Any = zip(map(runner.forward, chunks(data[0])), chunks(data[1]))
+        parts: Any = ((runner.forward(data[0][rows]), data[1][rows]) for rows in chunks(data[0]))
         if objective.loss.takes is None:  # only a known loss can be put together from pieces
             parts = [(np.concatenate([outputs for outputs, _ in parts]), data[1])]
         for outputs, y in parts:
@@ -83,7 +87,7 @@ def read_outputs(runner: Runner, x: Any, task: str | None) -> tuple[Task, Array,
         require_choice("task", task, TASKS)
         declaring.require_agreement(task, head)
         if len(x) > SAMPLE_SIZE:
-            outputs = np.concatenate([runner.forward(part) for part in chunks(x)])
+            outputs = np.concatenate([runner.forward(x[rows]) for rows in chunks(x)])
     if np.isnan(outputs).any():
         raise ValueError("The model's outputs hold NaN. If its training diverged, build it anew.")
     if task == "multiclass" and (outputs.ndim < 2 or outputs.shape[-1] < 2):

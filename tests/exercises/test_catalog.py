@@ -92,7 +92,7 @@ def sizes(value):
 
 @each_exercise
 def test_two_cases_have_sizes_that_no_wrong_formula_can_share(exercise):
-    has_axis_of_one = exercise.name in ("binary_accuracy", "attention_weights")
+    has_axis_of_one = exercise.name in ("binary_accuracy", "attention_weights", "merge_blocks")
     special = {2, 4} if has_axis_of_one else {1, 2, 4}
     found = [sizes(case) for case in exercise.cases(np.random.default_rng(0))]
     plain = [case - {1} for case in found if not case & special]
