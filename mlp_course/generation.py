@@ -18,13 +18,16 @@ class KeyValueCache:
     def __init__(self) -> None:
         self.keys: Any = None  # (batch, kv_heads, length, d_k)
         self.values: Any = None
-        self.length = 0
+
+    @property
+    def length(self) -> int:
+        return 0 if self.keys is None else self.keys.shape[2]
 
     def extend(self, k: Any, v: Any, join: Callable[..., Any]) -> tuple[Any, Any]:
         """Add those of the new tokens, and return all. `join` is the library's concatenation."""
         if self.length:
             k, v = join([self.keys, k], 2), join([self.values, v], 2)
-        self.keys, self.values, self.length = k, v, k.shape[2]
+        self.keys, self.values = k, v
         return k, v
 
 
@@ -66,7 +69,8 @@ class TokenModel:
             raise ValueError(f"Expected ids of shape (batch, length), got {tuple(ids.shape)}.")
         if getattr(self.encoder.layers[0].attention, "rotary", None):
             return None
-        return sinusoids(self.past() + ids.shape[1], self.width(self.encoder))[self.past() :]
+        past = self.past()
+        return sinusoids(past + ids.shape[1], self.width(self.encoder))[past:]
 
     def mask(self, ids: Any) -> Array | None:
         mask, length = None, ids.shape[1]

@@ -67,4 +67,5 @@ def windows(ids: Array, length: int, n: int | None = None, seed: Seed = None) ->
         x, y = np.pad(ids[:-1], spare), np.pad(ids[1:], spare, constant_values=IGNORED)
         return x.reshape(-1, length), y.reshape(-1, length)
     starts = np.random.default_rng(seed).integers(len(ids) - length, size=(count("n", n), 1))
-    return ids[starts + np.arange(length)], ids[starts + np.arange(length) + 1]
+    places = starts + np.arange(length)
+    return ids[places], ids[places + 1]
