@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlp_course._checks.options import count, number
+from mlp_course._shared.modes import modes_restored
 from mlp_course._shared.types import Array, Seed
 from mlp_course.sequences import causal_mask, padding_mask, sinusoids
 
@@ -123,7 +124,8 @@ class TokenModel:
         stop = None if stop is None else count("stop, a token id,", stop, minimum=0)
         if not self.causal:
             raise ValueError("Only a causal model can generate: this one has seen what came next.")
-        with self.evaluating(), self.caching() if cache else nullcontext():
+        with modes_restored(self.encoder), self.caching() if cache else nullcontext():
+            self.encoder.eval()
             for _ in range(count("tokens", tokens, minimum=0)):
                 token = sample(self.next_logits(ids[self.past() :]), temperature, top_k, rng)
                 if token == stop:
@@ -131,13 +133,3 @@ class TokenModel:
                 ids = np.append(ids, token)
                 written.append(token)
         return written
-
-    @contextmanager
-    def evaluating(self) -> Iterator[None]:
-        modes = [(module, module.training) for module in self.encoder.modules()]
-        self.encoder.eval()
-        try:
-            yield
-        finally:
-            for module, training in modes:
-                module.training = training

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from mlp_course._shared.modes import modes_restored
 from mlp_course._shared.types import Array
 
 
@@ -97,14 +98,9 @@ class Layer:
     @contextmanager
     def mode(self, training: bool) -> Iterator[None]:
         """Switch mode for the length of a `with` block."""
-        before = [(layer, layer.training) for layer in self.modules()]
-        for layer, _ in before:
-            layer.training = training
-        try:
+        with modes_restored(self):
+            self.train(training)
             yield
-        finally:
-            for layer, was_training in before:
-                layer.training = was_training
 
     def astype(self, dtype: DTypeLike) -> Self:
         """Return an independent copy with its parameters and buffers in `dtype`."""
