@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book test lab notebooks lint bench bench-published bench-tables bench-handwriting bench-accuracy planted-faults test-browser stamp
+.PHONY: book test lab notebooks lint bench bench-published bench-tables bench-handwriting bench-accuracy bench-recipe planted-faults try-settings test-browser stamp
 
 book: .venv/.book  ## Build the HTML from the stored outputs
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going --quiet
@@ -16,6 +16,9 @@ test-browser: book .venv/.browser .venv/.test  ## Try the built book in Chromium
 
 planted-faults: .venv/.test .venv/.pretrained  ## Check that the notebooks notice broken code
 	$(BIN)/python tools/plant_faults.py $(CH)
+
+try-settings: .venv/.test .venv/.pretrained  ## Run chapters with other settings: SET="SEED=100"
+	$(BIN)/python tools/try_settings.py $(CH) $(SET)
 
 stamp: .venv/.test  ## Write the repository's address into the book and notebooks: REPO=...
 	$(BIN)/python tools/stamp_address.py "$$REPO"
@@ -52,6 +55,9 @@ bench-handwriting: .venv/.bench  ## Read made-up pictures of digits
 
 bench-accuracy: .venv/.bench  ## Train the tuned recipes with three seeds
 	$(BENCH) benchmarks/accuracy.py
+
+bench-recipe: .venv/.bench  ## Take one ingredient at a time out of the MNIST recipe
+	$(BENCH) benchmarks/recipe.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

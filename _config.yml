@@ -40,7 +40,7 @@ sphinx:
     html_static_path: [book/static]
     html_css_files: [course.css]
     myst_heading_anchors: 3
-    nb_code_prompt_show: Show the code for this figure
+    nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     nb_mime_priority_overrides: [[html, text/markdown, 5]]  # ahead of a solution's plainer HTML
     nb_render_markdown_format: myst  # so that solutions may hold formulas

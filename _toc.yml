@@ -23,14 +23,19 @@ parts:
       - file: notebooks/10_attention
       - file: notebooks/11_encoder
       - file: notebooks/12_pretrained
-  - caption: IV. When it goes wrong
+  - caption: IV. A closer look
     chapters:
       - file: notebooks/13_debugging
+      - file: notebooks/14_autograd
+      - file: notebooks/15_capacity
   - caption: V. Language
     chapters:
       - file: notebooks/16_modern_block
       - file: notebooks/17_pretraining
       - file: notebooks/18_generation
+  - caption: Practice
+    chapters:
+      - file: notebooks/99_review
   - caption: Reference
     chapters:
       - file: book/notation

@@ -21,7 +21,7 @@ def test_a_class_gets_hints_and_checks_but_no_answers(tmp_path):
     for chapter in CHAPTERS:
         nbformat.validate(nbformat.read(copy := tmp_path / "班级" / chapter.name, 4))
         text, original = (path.read_text(encoding="utf-8") for path in (copy, chapter))
-        for answer in ("<summary>Solution", "<summary>Answer"):
-            assert answer in original and answer not in text
+        assert "<summary>Solution" in original
+        assert "<summary>Solution" not in text and "<summary>Answer" not in text
         for kept in ("<summary>Hint", "check(", "Check the claims"):
             assert text.count(kept) == original.count(kept)

@@ -29,12 +29,21 @@ def stepped(optimizer_class, w, grads, **options):
     return w
 
 
+def descended(loss, arrays, lr, batches):
+    """Gradient descent by autograd, which knows nothing of the solutions' backward passes."""
+    tensors = [torch.tensor(array, requires_grad=True) for array in arrays]
+    for batch in batches:
+        grads = torch.autograd.grad(loss(batch, *tensors), tensors)
+        tensors = [(t - lr * g).detach().requires_grad_() for t, g in zip(tensors, grads)]
+    return [t.detach().numpy() for t in tensors]
+
+
 def define(exercise, code):
     if not code.startswith("class "):
         code = f"def Answer({ANSWERS[exercise.name]['def']}):\n{textwrap.indent(code, '    ')}"
     names = {module.__name__: module for module in (copy, math, pickle, torch)}
     names |= {"np": np, "nn": torch.nn, "F": torch.nn.functional, "T": torch.tensor}
-    names |= {"scratch": scratch, "stepped": stepped}
+    names |= {"scratch": scratch, "stepped": stepped, "descended": descended}
     names |= {"solution": exercise.solution, "Solution": exercise.solution}
     exec(code, names)
     return names["Answer"]

@@ -124,3 +124,11 @@ def test_the_cells_of_the_notebooks_are_not_attempted():
             if cell["cell_type"] == "code" and re.search(r'^check\("', source, re.MULTILINE):
                 exec(source, names | {"__name__": "__main__", "check": check})
     assert found == {exercise.name: {"not attempted"} for exercise in EXERCISES}
+
+
+@each_exercise
+def test_another_seed_gives_other_inputs(exercise):
+    """Otherwise a table of the printed inputs and results would earn a mark."""
+    first, second = (repr(list(exercise.cases(np.random.default_rng(s)))) for s in (1, 2))
+    judged_by_properties = exercise.name in ("he_uniform", "epoch_batches", "clones")
+    assert first != second or judged_by_properties

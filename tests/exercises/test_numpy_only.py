@@ -27,7 +27,7 @@ optimizer = scratch.SGD(model.parameters(), lr=0.1)
 scratch.fit(model, (x, (x[:, 0] > 0).astype(int)), optimizer=optimizer, epochs=2, seed=0)
 
 exercises = [exercise for _, exercise in entries() if exercise]
-assert len(exercises) >= 67
+assert len(exercises) >= 98
 for exercise in exercises:
     assert check(exercise.name, exercise.solution)
     for mistake in exercise.mistakes:

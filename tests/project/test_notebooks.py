@@ -4,16 +4,19 @@ import os
 import re
 import shutil
 import subprocess
+import symtable
 import sys
 from pathlib import Path
 
 import nbformat
 import pytest
 
-from mlp_course.exercises.catalog import all_exercises
+from mlp_course._shared.listings import source_of
+from mlp_course.exercises.catalog import all_exercises, find
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = {path.stem: nbformat.read(path, 4) for path in sorted(ROOT.glob("notebooks/*.ipynb"))}
+CHAPTERS = [name for name in NOTEBOOKS if name != "99_review"]
 
 
 def code_cells(notebook):
@@ -41,7 +44,46 @@ def test_stored_outputs_are_complete_and_clean(name):
 def test_every_exercise_is_in_the_book_once(call):
     source = "\n".join(cell.source for book in NOTEBOOKS.values() for cell in code_cells(book))
     used = re.findall(rf'^{call}\("(\w+)"', source, re.MULTILINE)
-    assert used == [exercise.name for exercise in all_exercises()]
+    assert sorted(used) == sorted(exercise.name for exercise in all_exercises())
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_a_chapter_has_the_form_of_a_chapter(name):
+    text = "\n".join(cell.source for cell in NOTEBOOKS[name].cells)
+    parts = ["**You need**", "**It takes**", "## Summary", "## Exercises"]
+    parts += ["## Questions to think over", "## Check the claims", "with Claims()", "## Sources"]
+    places = [text.index(part) for part in parts]
+    assert places == sorted(places)
+    assert re.search(r"\*\*([Pp]redict|Before you run)", text)
+    assert text[places[4] :].count("<summary>Answer") == 2
+    assert not re.search(r"(?m)^\s*assert ", text)  # one failure would hide the other claims
+
+    exercises = [find(name) for name in re.findall(r'(?m)^check\("(\w+)"', text)]
+    lengths = [len(list(filter(None, source_of(e.solution).splitlines()))) for e in exercises]
+    assert len(exercises) >= 4
+    assert max(lengths) >= 12 or any(e.name.startswith("train_") for e in exercises)
+
+
+def names_in(source):
+    """The global names that a cell sets, and those that it reads."""
+    symbols, scopes = [], [symtable.symtable(source, "cell", "exec")]
+    for scope in scopes:
+        scopes += scope.get_children()
+        symbols += [symbol for symbol in scope.get_symbols() if symbol.is_global()]
+    sets = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
+    return sets, {s.get_name() for s in symbols if s.is_referenced()} - sets
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_visible_code_uses_nothing_from_a_folded_cell(name):
+    folded = set()
+    for cell in code_cells(NOTEBOOKS[name])[1:]:
+        sets, reads = names_in(cell.source)
+        if "hide-input" in cell.metadata.get("tags", []):
+            folded |= sets - {"suspects"}  # which chapter 13 hides on purpose
+        else:
+            assert not reads & folded, cell.source
+            folded -= sets
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Stamping the address, and the list of planted faults."""
+"""Stamping the address, the list of planted faults, and running with other settings."""
 
 import runpy
 import shutil
@@ -8,7 +8,7 @@ import nbformat
 import pytest
 
 ROOT = Path(__file__).parents[2]
-CHAPTERS = sorted(ROOT.glob("notebooks/*.ipynb"))
+CHAPTERS = sorted(ROOT.glob("notebooks/[01]*.ipynb"))
 
 
 def test_stamping_twice_leaves_only_the_second_address(tmp_path):
@@ -35,3 +35,24 @@ def test_every_chapter_has_a_fault_that_can_still_be_planted():
     assert {fault.chapter for fault in faults} == {path.name[:2] for path in CHAPTERS[1:]}
     for fault in faults:
         assert fault.old in (ROOT / "mlp_course" / fault.file).read_text(encoding="utf-8")
+
+
+def test_a_setting_is_replaced_before_anything_is_derived_from_it():
+    with_settings = runpy.run_path(str(ROOT / "tools" / "try_settings.py"))["with_settings"]
+    source, names = "SEED = 0\nSEEDS = [SEED]\nA, B = (\n1, 2)\nC = A + B", {}
+    exec(with_settings(source, {"SEED": "7", "B": "10"}), names)
+    assert (names["SEEDS"], names["C"]) == ([7], 11)
+    assert with_settings(source, {"SEED": "7", "EPOCHS": "1"}) is None
+
+
+@pytest.mark.parametrize(
+    ("chapter", "settings"),
+    [
+        ("02_numpy_mlp", {"SIZES": "[784, 16, 16, 16, 10]", "EPOCHS": "1"}),
+        ("05_regularization", {"SIZES": "[784, 8, 10]", "EPOCHS": "1", "EXAMPLES": "20_000"}),
+    ],
+)
+def test_other_settings_can_fail_claims_but_stop_no_cell(chapter, settings):
+    problems = runpy.run_path(str(ROOT / "tools" / "try_settings.py"))["problems"]
+    errors, failed = problems(ROOT / "notebooks" / f"{chapter}.ipynb", settings)
+    assert errors == [] and len(failed) > 1

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mlp_course.exercises.altering import altered
 from mlp_course.exercises.cases import normal, positive
 from mlp_course.exercises.exercise import Exercise, Mistake
 
@@ -21,6 +22,42 @@ def chain_gradient(W: np.ndarray, x: np.ndarray) -> np.ndarray:
 
 def sum_variance(w: np.ndarray, variances: np.ndarray) -> float:
     return np.sum(w**2 * variances)
+
+
+def broadcast_shape(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...] | str:
+    padded_a = (1,) * (len(b) - len(a)) + a
+    padded_b = (1,) * (len(a) - len(b)) + b
+    result = []
+    for m, n in zip(padded_a, padded_b):
+        if m == n or n == 1:
+            result.append(m)
+        elif m == 1:
+            result.append(n)
+        else:
+            return "error"
+    return tuple(result)
+
+
+def largest_stretch(W: np.ndarray, v: np.ndarray, steps: int) -> tuple[float, np.ndarray]:
+    for _ in range(steps):
+        v = W.T @ (W @ v)
+        v = v / np.linalg.norm(v)
+    return float(np.linalg.norm(W @ v)), v
+
+
+SHAPES = [
+    ((3,), (3,)),
+    ((3, 1), (3,)),
+    ((5,), (7, 5)),
+    ((5, 3), (5,)),
+    ((6,), (6, 9)),
+    ((2, 3), (1, 3)),
+    ((2, 3), (6, 3)),
+    ((6, 3), (2, 3)),
+    ((8, 1, 6, 1), (7, 1, 5)),
+    ((), (9, 11)),
+    ((0, 1), (1, 0)),
+]
 
 
 EXERCISES = [
@@ -157,6 +194,65 @@ EXERCISES = [
                 "variances_squared",
                 "Your output matches squaring the variances too. Only the weights are squared.",
                 lambda w, v: sum_variance(w, v**2),
+            ),
+        ],
+    ),
+    Exercise(
+        "broadcast_shape",
+        broadcast_shape,
+        """Multiplying a tuple by a negative number gives an empty one, so only the shorter shape
+        is padded. The padding goes on the left because shapes are lined up on the right. That is
+        why `(5, 3)` and `(5,)` do not fit, and why a reduction often needs `keepdims=True`.
+        """,
+        lambda rng: [
+            *({"a": a, "b": b} for a, b in SHAPES),
+            {"a": (int(rng.integers(5, 99)), 1), "b": (int(rng.integers(5, 99)),)},
+        ],
+        [
+            Mistake(
+                "padded_right",
+                "Your output matches shapes that are lined up on the left. Pad them on the left, "
+                "so that their right ends meet.",
+                altered(
+                    broadcast_shape,
+                    {
+                        "(1,) * (len(b) - len(a)) + a": "a + (1,) * (len(b) - len(a))",
+                        "(1,) * (len(a) - len(b)) + b": "b + (1,) * (len(a) - len(b))",
+                    },
+                ),
+            ),
+            Mistake(
+                "never_refuses",
+                "Your output matches taking the larger length of each pair. Lengths that differ "
+                "fit only if one of them is 1.",
+                altered(broadcast_shape, {'return "error"': "result.append(max(m, n))"}),
+            ),
+        ],
+    ),
+    Exercise(
+        "largest_stretch",
+        largest_stretch,
+        r"""Write $\mathbf{v}$ as a sum of the eigenvectors of $W^\top W$. Each step multiplies
+        every part by its eigenvalue, the square of a singular value, so the part with the largest
+        soon outweighs the rest. Rescaling keeps the numbers from overflowing. This is called
+        *power iteration*.
+        """,
+        lambda rng: [
+            {**normal(rng, W=(m, d), v=d), "steps": steps}
+            for m, d, steps in [(5, 3, 1), (5, 3, 3), (6, 9, 8)]
+        ],
+        [
+            Mistake(
+                "eigenvalue",
+                "Your output matches the square of the stretch, which is the eigenvalue. Return "
+                "the length of `W @ v`.",
+                altered(largest_stretch, {"np.linalg.norm(W @ v)": "np.linalg.norm(W @ v) ** 2"}),
+            ),
+            Mistake(
+                "not_rescaled",
+                "Your output matches a vector that is never rescaled. Divide it by its length "
+                "after each step.",
+                altered(largest_stretch, {"v = v / np.linalg.norm(v)": "pass"}),
             ),
         ],
     ),

@@ -1,9 +1,11 @@
 """Exercises of chapter 1."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from mlp_course.exercises.altering import altered
 from mlp_course.exercises.cases import normal, positive
 from mlp_course.exercises.exercise import Exercise, Mistake
 
@@ -30,6 +32,22 @@ def numerical_gradient(f: "Callable[[np.ndarray], float]", w: np.ndarray, h: flo
     return np.array([(f(w + step) - f(w - step)) / (2 * h) for step in steps])
 
 
+def train_regressor(
+    X: np.ndarray, Y: np.ndarray, params: tuple[np.ndarray, ...], lr: float, steps: int
+) -> tuple[np.ndarray, ...]:
+    W1, b1, W2, b2 = params
+    for _ in range(steps):
+        hidden = np.tanh(X @ W1.T + b1)
+        error = hidden @ W2.T + b2 - Y
+        D2 = 2 * error / error.size
+        D1 = (D2 @ W2) * (1 - hidden**2)
+        W1 = W1 - lr * D1.T @ X
+        b1 = b1 - lr * D1.sum(axis=0)
+        W2 = W2 - lr * D2.T @ hidden
+        b2 = b2 - lr * D2.sum(axis=0)
+    return W1, b1, W2, b2
+
+
 def _normalized(e: np.ndarray, axis: int | None) -> np.ndarray:
     return e / e.sum(axis=axis, keepdims=True)
 
@@ -41,6 +59,11 @@ def sum_of_cubes(w: np.ndarray) -> float:
 def cube_of_sum(w: np.ndarray) -> float:
     """Its entries interact, so an entry that is moved and not put back spoils the next."""
     return float(np.sum(w * np.linspace(1, 2, len(w))) ** 3)
+
+
+def _regression(rng: np.random.Generator, n: int, d: int, h: int, k: int) -> dict[str, Any]:
+    params = normal(rng, W1=(h, d), b1=h, W2=(k, h), b2=k)
+    return {**normal(rng, X=(n, d), Y=(n, k)), "params": tuple(p / 2 for p in params.values())}
 
 
 EXERCISES = [
@@ -243,5 +266,45 @@ EXERCISES = [
             ),
         ],
         overwriting="forbidden",
+    ),
+    Exercise(
+        "train_regressor",
+        train_regressor,
+        r"""Only the base case and the slope differ from the chapter's network. The loss averages
+        over all $nk$ entries, so $\Delta^{(2)} = 2(\hat{Y} - Y)/(nk)$, and tanh's slope is $1 -
+        a^2$. Both deltas must be found before any weight moves, since the recursion uses the
+        weights of the forward pass.
+        """,
+        lambda rng: [
+            {**_regression(rng, 7, 3, 5, 3), "lr": 0.3, "steps": 1},
+            {**_regression(rng, 7, 3, 5, 3), "lr": 0.3, "steps": 3},
+            {**_regression(rng, 11, 6, 8, 9), "lr": 0.2, "steps": 12},
+        ],
+        [
+            Mistake(
+                "per_example",
+                "Your output matches a loss that is divided by the number of examples only. It is "
+                "a mean over the outputs too.",
+                altered(train_regressor, {"error.size": "len(X)"}),
+            ),
+            Mistake(
+                "no_two",
+                "Your output matches half the gradient. The square gives a factor of 2.",
+                altered(train_regressor, {"2 * error": "error"}),
+            ),
+            Mistake(
+                "no_slope",
+                "Your output matches a recursion without the slope of tanh. Multiply by it after "
+                "going back through the weights.",
+                altered(train_regressor, {" * (1 - hidden**2)": ""}),
+            ),
+            Mistake(
+                "updated_early",
+                "Your output matches going back through weights that have already been updated. "
+                "Find all the gradients first.",
+                altered(train_regressor, {"(D2 @ W2)": "(D2 @ (W2 - lr * D2.T @ hidden))"}),
+            ),
+        ],
+        overwriting="allowed",
     ),
 ]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlp_course import scratch
+from mlp_course.exercises.altering import altered
 from mlp_course.exercises.cases import labels, normal, positive
 from mlp_course.exercises.exercise import Answer, Exercise, Mistake
 
@@ -44,6 +45,22 @@ def confusion_matrix(y: np.ndarray, predicted: np.ndarray, classes: int) -> np.n
     return counts
 
 
+def train_autoencoder(
+    X: np.ndarray, W: np.ndarray, b: np.ndarray, lr: float, size: int
+) -> tuple[np.ndarray, np.ndarray]:
+    for start in range(0, len(X), size):
+        x = X[start : start + size]
+        code = np.maximum(x @ W.T + b, 0)
+        error = code @ W - x
+        grad_output = 2 * error / error.size
+        delta = (grad_output @ W.T) * (code > 0)
+        as_decoder = code.T @ grad_output
+        as_encoder = delta.T @ x
+        W = W - lr * (as_encoder + as_decoder)
+        b = b - lr * delta.sum(axis=0)
+    return W, b
+
+
 def _run_prelu(answer: Answer, slopes: np.ndarray, x: np.ndarray, grad: np.ndarray) -> Any:
     layer = answer(slopes)
     layer.forward(-x)  # an earlier batch, which must leave no trace
@@ -75,6 +92,11 @@ class _Accumulating(PReLU):
 
 def _z(x: np.ndarray, reference: np.ndarray) -> np.ndarray:
     return (x - reference.mean()) / reference.std()
+
+
+def _coding(rng: np.random.Generator, n: int, d: int, h: int, size: int) -> dict[str, Any]:
+    X, W, b = normal(rng, X=(n, d), W=(h, d), b=h).values()
+    return {"X": X, "W": W / d**0.5, "b": b / 3, "lr": 0.2, "size": size}
 
 
 EXERCISES = [
@@ -271,5 +293,45 @@ EXERCISES = [
                 lambda y, p, classes: confusion_matrix(y, p, max(y.max(), p.max()) + 1),
             ),
         ],
+    ),
+    Exercise(
+        "train_autoencoder",
+        train_autoencoder,
+        """`W` reaches the loss along two paths, so its gradient is the sum of two: one from each
+        layer in which it is used. The second layer multiplies by `W` where a `Linear` would
+        multiply by its transpose, so the transposes in its backward pass change places too. A
+        short last batch is averaged over its own size.
+        """,
+        lambda rng: [
+            _coding(rng, 7, 5, 3, size=7),
+            _coding(rng, 7, 5, 3, size=3),
+            _coding(rng, 20, 9, 6, size=8),
+        ],
+        [
+            Mistake(
+                "encoder_only",
+                "Your output matches the gradient of `W` from the first layer alone. It is used "
+                "twice, and the two gradients add.",
+                altered(train_autoencoder, {"as_encoder + as_decoder": "as_encoder"}),
+            ),
+            Mistake(
+                "decoder_only",
+                "Your output matches the gradient of `W` from the second layer alone. It is used "
+                "twice, and the two gradients add.",
+                altered(train_autoencoder, {"as_encoder + as_decoder": "as_decoder"}),
+            ),
+            Mistake(
+                "short_batch_lost",
+                "Your output matches an epoch without its last, short batch.",
+                altered(train_autoencoder, {"len(X), size": "len(X) - size + 1, size"}),
+            ),
+            Mistake(
+                "per_example",
+                "Your output matches a loss that is divided by the number of examples only. It is "
+                "a mean over the features too.",
+                altered(train_autoencoder, {"error.size": "len(x)"}),
+            ),
+        ],
+        overwriting="allowed",
     ),
 ]

@@ -17,8 +17,11 @@ EXERCISES: list[Exercise | str] = [
         401,920 + 131,328 + 32,896 + 1,290 = 567,434, of which the first layer holds 71%.
         """,
         lambda rng: [
-            {"sizes": sizes}
-            for sizes in ([2, 1], [3, 7, 5], [6, 11, 9, 13, 8, 17], [784, 512, 256, 128, 10])
+            *(
+                {"sizes": sizes}
+                for sizes in ([2, 1], [3, 7, 5], [6, 11, 9, 13, 8, 17], [784, 512, 256, 128, 10])
+            ),
+            {"sizes": rng.integers(20, 999, 7).tolist()},
         ],
         [
             Mistake(
@@ -42,4 +45,5 @@ EXERCISES: list[Exercise | str] = [
     "train_step",
     "predict_classes",
     "ensemble",
+    "train_in_pieces",
 ]

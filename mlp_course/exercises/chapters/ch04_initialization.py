@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mlp_course.exercises.altering import altered
 from mlp_course.exercises.cases import labels, normal, positive
 from mlp_course.exercises.exercise import Answer, Exercise, Mistake
 
@@ -25,6 +26,30 @@ def dead_share(z: np.ndarray) -> float:
 def lsuv_step(x: np.ndarray, W: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     z = x @ W.T + b
     return W / z.std(), (b - z.mean()) / z.std()
+
+
+def gram_schmidt(W: np.ndarray) -> np.ndarray:
+    done: list[np.ndarray] = []
+    for row in W:
+        for earlier in done:
+            row = row - (row @ earlier) * earlier
+        done.append(row / np.linalg.norm(row))
+    return np.array(done)
+
+
+def train_chain(w: np.ndarray, x: np.ndarray, y: np.ndarray, lr: float, steps: int) -> np.ndarray:
+    for _ in range(steps):
+        a = [x]
+        for weight in w:
+            a.append(1 / (1 + np.exp(-weight * a[-1])))
+        grad_a = 2 * (a[-1] - y) / len(x)
+        grad_w = np.zeros(len(w))
+        for l in reversed(range(len(w))):
+            delta = grad_a * a[l + 1] * (1 - a[l + 1])
+            grad_w[l] = delta @ a[l]
+            grad_a = delta * w[l]
+        w = w - lr * grad_w
+    return w
 
 
 def _run_uniform(draw: Answer, n_out: int, n_in: int) -> dict[str, object]:
@@ -48,6 +73,11 @@ def _lsuv_with(rule: Callable[..., tuple[np.ndarray, np.ndarray]]) -> Answer:
     return lambda x, W, b: rule(W, b, x @ W.T + b)
 
 
+def _run_chain(answer: Answer, w: np.ndarray, **rest: Any) -> dict[str, Any]:
+    """The first weights hardly move, so their change is compared and not their value."""
+    return {"how far each weight moved": answer(w.copy(), *rest.values()) - w}
+
+
 EXERCISES = [
     Exercise(
         "leaky_std",
@@ -58,7 +88,8 @@ EXERCISES = [
         $k = 0$ and LeCun's at $k = 1$.
         """,
         lambda rng: [
-            {"n_in": n, "slope": k} for n, k in ((8, 0.0), (4, 1.0), (7, 0.3), (100, 0.2))
+            *({"n_in": n, "slope": k} for n, k in ((8, 0.0), (4, 1.0), (7, 0.3), (100, 0.2))),
+            {"n_in": int(rng.integers(101, 999)), "slope": round(rng.uniform(0.1, 0.9), 3)},
         ],
         [
             Mistake(
@@ -209,5 +240,66 @@ EXERCISES = [
                 _lsuv_with(lambda W, b, z: (W / z.std(ddof=1), (b - z.mean()) / z.std(ddof=1))),
             ),
         ],
+    ),
+    Exercise(
+        "gram_schmidt",
+        gram_schmidt,
+        """For a unit vector `earlier`, the dot product `row @ earlier` is the length of the part
+        of `row` that lies along it. Subtracting that part leaves them at right angles. This is the
+        *Gram–Schmidt process*. `np.linalg.qr` reaches the same result, up to signs, by a route
+        that suffers less from rounding.
+        """,
+        lambda rng: [
+            {"W": normal(rng, W=shape)["W"] + 3 * np.eye(*shape)}
+            for shape in [(2, 3), (3, 5), (6, 9)]
+        ],
+        [
+            Mistake(
+                "only_scaled",
+                "Your output matches rows that are only scaled to length 1. Remove their overlaps "
+                "too.",
+                altered(gram_schmidt, {"in done:": "in []:"}),
+            ),
+            Mistake(
+                "previous_only",
+                "Your output matches removing the overlap with the previous row only. Remove it "
+                "for all the earlier rows.",
+                altered(gram_schmidt, {"in done:": "in done[-1:]:"}),
+            ),
+        ],
+    ),
+    Exercise(
+        "train_chain",
+        train_chain,
+        """Each step back multiplies the gradient by the weight and by the sigmoid's slope, which
+        is at most 1/4. With weights near 1, each weight therefore moves about a quarter as far as
+        the next, or less. A larger rate is no cure, since it would throw the last weight too far
+        long before the first had moved.
+        """,
+        lambda rng: [
+            {"w": 1 + positive(rng, depth) / 2, **normal(rng, x=n, y=n), "lr": 1.5, "steps": steps}
+            for depth, n, steps in [(2, 3, 1), (3, 5, 7), (6, 9, 8)]
+        ],
+        [
+            Mistake(
+                "no_weight",
+                "Your output matches passing the gradient back without multiplying by the weight.",
+                altered(train_chain, {"delta * w[l]": "delta"}),
+            ),
+            Mistake(
+                "slope_at_input",
+                "Your output matches the slope computed from a unit's input. The formula `a * (1 "
+                "- a)` takes its output.",
+                altered(train_chain, {"a[l + 1]": "a[l]"}),
+            ),
+            Mistake(
+                "summed",
+                "Your output matches the gradient of the summed loss. It is a mean over the "
+                "examples.",
+                altered(train_chain, {" / len(x)": ""}),
+            ),
+        ],
+        run=_run_chain,
+        overwriting="allowed",
     ),
 ]

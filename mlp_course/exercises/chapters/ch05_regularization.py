@@ -1,7 +1,10 @@
 """Exercises of chapter 5."""
 
+from typing import Any
+
 import numpy as np
 
+from mlp_course.exercises.altering import altered
 from mlp_course.exercises.cases import labels, normal, positive
 from mlp_course.exercises.exercise import Exercise, Mistake
 
@@ -32,6 +35,28 @@ def smooth_targets(y: np.ndarray, classes: int, alpha: float) -> np.ndarray:
     return (1 - alpha) * np.eye(classes)[y] + alpha / classes
 
 
+def calibration_error(p: np.ndarray, y: np.ndarray, bins: int) -> float:
+    confidence = p.max(axis=1)
+    right = p.argmax(axis=1) == y
+    which = np.minimum(np.floor(confidence * bins), bins - 1)
+    total = 0.0
+    for i in range(bins):
+        inside = which == i
+        if inside.any():
+            gap = confidence[inside].mean() - right[inside].mean()
+            total += inside.mean() * abs(gap)
+    return total
+
+
+def train_lasso(X: np.ndarray, y: np.ndarray, strength: float, lr: float, steps: int) -> np.ndarray:
+    w = np.zeros(X.shape[1])
+    for _ in range(steps):
+        error = X @ w - y
+        w = w - lr * 2 * error @ X / len(X)
+        w = np.sign(w) * np.maximum(np.abs(w) - lr * strength, 0)
+    return w
+
+
 def _dropout_case(rng: np.random.Generator, n: int, d: int, rate: float) -> dict[str, object]:
     u = rng.permutation(np.linspace(0.01, 0.99, n * d)).round(2).reshape(n, d)
     return {**normal(rng, a=(n, d)), "u": u, "rate": rate}
@@ -40,6 +65,15 @@ def _dropout_case(rng: np.random.Generator, n: int, d: int, rate: float) -> dict
 def _ridge_case(rng: np.random.Generator, n: int, slope: float, decay: float) -> dict[str, object]:
     x = positive(rng, n) * (-1) ** np.arange(n)
     return {"x": x, "y": slope * x + positive(rng, n), "decay": decay}
+
+
+def _predictions(rng: np.random.Generator, n: int, classes: int, bins: int) -> dict[str, Any]:
+    """Every other bin is all wrong, so that the gaps of neighbouring bins would cancel."""
+    confidence = np.append(np.linspace(1 / classes + 0.013, 0.973, n - 1), 1)[:, None]
+    answers = labels(rng, classes, n)
+    p = np.where(np.eye(classes)[answers], confidence, (1 - confidence) / (classes - 1))
+    wrong = np.floor(0.999 * confidence[:, 0] * bins) % 2 == 0
+    return {"p": p, "y": (answers + wrong) % classes, "bins": bins}
 
 
 EXERCISES = [
@@ -176,6 +210,10 @@ EXERCISES = [
                 "val_losses": [9.0, 8, 8.5, 8.4, 7.9, 8, 7.8999, 9, 8.8, 8.6, 8.4, 8.2, 0.5],
                 "patience": 5,
             },
+            {
+                "val_losses": (np.cos(np.arange(60) / rng.uniform(3, 12)) + 2).tolist(),
+                "patience": 9,
+            },
         ],
         [
             Mistake(
@@ -233,6 +271,75 @@ EXERCISES = [
                 "Your output matches rows that sum to less than 1. "
                 "The true class gets its share of `alpha` too.",
                 lambda y, c, alpha: np.where(np.eye(c)[y], 1 - alpha, alpha / c),
+            ),
+        ],
+    ),
+    Exercise(
+        "calibration_error",
+        calibration_error,
+        """A model can be too sure of some answers and too doubtful of others, and in the overall
+        means the two would cancel. The bins keep them apart. Each counts by its share of the
+        examples, so a nearly empty bin cannot dominate. This is the *expected calibration error*.
+        """,
+        lambda rng: [_predictions(rng, 11, 5, bins=3), _predictions(rng, 30, 9, bins=7)],
+        [
+            Mistake(
+                "signed",
+                "Your output matches gaps that keep their signs, and so cancel. Take the size of "
+                "each.",
+                altered(calibration_error, {"abs(gap)": "gap"}),
+            ),
+            Mistake(
+                "equal_bins",
+                "Your output matches giving every bin the same weight. Weight each by its share "
+                "of the examples.",
+                altered(
+                    calibration_error, {"inside.mean() * abs(gap)": "abs(gap) / len(set(which))"}
+                ),
+            ),
+            Mistake(
+                "certain_lost",
+                "Your output matches leaving out a confidence of exactly 1. It belongs in the "
+                "last bin.",
+                altered(calibration_error, {"bins - 1": "bins"}),
+            ),
+        ],
+    ),
+    Exercise(
+        "train_lasso",
+        train_lasso,
+        r"""The penalty's slope is $\pm\lambda$ however small the weight is, so it can take a weight
+        all the way to zero, where weight decay only takes a share. Following that slope blindly
+        would make the weight hop across zero for ever, so the step stops there. A weight stays at
+        exactly 0 unless the data pulls with more than $\lambda$.
+        """,
+        lambda rng: [
+            {**normal(rng, X=(n, d), y=n), "strength": strength, "lr": 0.1, "steps": steps}
+            for n, d, strength, steps in [(7, 3, 0.05, 1), (7, 3, 0.3, 5), (20, 9, 0.3, 12)]
+        ],
+        [
+            Mistake(
+                "crosses_zero",
+                "Your output matches weights that can be pushed past zero. Stop them there.",
+                altered(
+                    train_lasso,
+                    {"np.maximum(np.abs(w) - lr * strength, 0)": "(np.abs(w) - lr * strength)"},
+                ),
+            ),
+            Mistake(
+                "no_rate",
+                "Your output matches moving each weight by `strength`. The distance is `lr * "
+                "strength`.",
+                altered(train_lasso, {"lr * strength": "strength"}),
+            ),
+            Mistake(
+                "weight_decay",
+                "Your output matches shrinking each weight by a share, which is the L2 penalty. "
+                "Move it by a fixed distance.",
+                altered(
+                    train_lasso,
+                    {"np.abs(w) - lr * strength": "np.abs(w) * (1 - lr * strength)"},
+                ),
             ),
         ],
     ),

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mlp_course.exercises.altering import altered
 from mlp_course.exercises.cases import normal, positive
 from mlp_course.exercises.exercise import Exercise, Mistake
 
@@ -34,6 +35,31 @@ def fold_batchnorm(
 ) -> tuple[np.ndarray, np.ndarray]:
     factor = gamma / s  # one per output unit
     return factor[:, None] * W, factor * (b - mean) + beta
+
+
+def pooled_statistics(
+    means: np.ndarray, variances: np.ndarray, sizes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    mean = sizes @ means / sizes.sum()
+    squares = sizes @ (variances + (means - mean) ** 2)
+    return mean, squares / (sizes.sum() - 1)
+
+
+def group_norm(
+    x: np.ndarray, gamma: np.ndarray, groups: int, grad: np.ndarray, eps: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    grouped = x.reshape(len(x), groups, -1)
+    centred = grouped - grouped.mean(axis=2, keepdims=True)
+    s = np.sqrt((centred**2).mean(axis=2, keepdims=True) + eps)
+    x_hat = centred / s
+    y = gamma * x_hat.reshape(x.shape)
+
+    grad_gamma = (grad * x_hat.reshape(x.shape)).sum(axis=0)
+    g = (grad * gamma).reshape(grouped.shape)
+    through_mean = g.mean(axis=2, keepdims=True)
+    through_s = x_hat * (g * x_hat).mean(axis=2, keepdims=True)
+    grad_x = (g - through_mean - through_s) / s
+    return y, grad_x.reshape(x.shape), grad_gamma
 
 
 def _rms(x: np.ndarray, eps: float) -> np.ndarray:
@@ -203,6 +229,77 @@ EXERCISES = [
                 "Your output matches dividing by the root of `s`. "
                 "It is a standard deviation already.",
                 lambda W, b, mean, s, g, beta: fold_batchnorm(W, b, mean, np.sqrt(s), g, beta),
+            ),
+        ],
+    ),
+    Exercise(
+        "pooled_statistics",
+        pooled_statistics,
+        """An example's distance from the overall mean is its distance from its batch's mean plus
+        that mean's distance from the overall one. The cross terms cancel within each batch, so the
+        squares add. Averaging the batches' variances leaves the second part out, and with batches
+        that are sorted by class that part is large.
+        """,
+        lambda rng: [
+            {
+                **normal(rng, means=(batches, d)),
+                "variances": positive(rng, (batches, d)),
+                "sizes": 3 + np.arange(batches) ** 2,
+            }
+            for batches, d in [(3, 5), (6, 7)]
+        ],
+        [
+            Mistake(
+                "within_only",
+                "Your output matches only the spread within the batches. Their means differ too.",
+                altered(pooled_statistics, {" + (means - mean) ** 2": ""}),
+            ),
+            Mistake(
+                "biased",
+                "Your output matches a variance divided by n. BatchNorm remembers the one divided "
+                "by n − 1.",
+                altered(pooled_statistics, {"sizes.sum() - 1": "sizes.sum()"}),
+            ),
+        ],
+    ),
+    Exercise(
+        "group_norm",
+        group_norm,
+        r"""After a reshape each group is a row, and the chapter's formulas apply along the last
+        axis. The scale $\gamma$ still belongs to the features, so it is applied in the original
+        shape, and multiplied into the gradient before any mean is taken. With one group this is
+        LayerNorm. Like LayerNorm, it does not depend on the batch.
+        """,
+        lambda rng: [
+            {
+                **normal(rng, x=(n, d), gamma=d),
+                "groups": groups,
+                **normal(rng, grad=(n, d)),
+                "eps": eps,
+            }
+            for n, d, groups, eps in [(5, 9, 3, 1e-5), (7, 30, 6, 0.3)]
+        ],
+        [
+            Mistake(
+                "one_group",
+                "Your output matches LayerNorm over all the features. Each group has its own mean "
+                "and deviation.",
+                altered(group_norm, {"len(x), groups": "len(x), 1"}),
+            ),
+            Mistake(
+                "constant_statistics",
+                "Your output matches a backward pass that treats the mean and the deviation as "
+                "constants. Both depend on the input.",
+                altered(group_norm, {" - through_mean - through_s": ""}),
+            ),
+            Mistake(
+                "gamma_late",
+                "Your output matches multiplying by `gamma` after the means were taken. It varies "
+                "within a group, so it comes first.",
+                altered(
+                    group_norm,
+                    {"(grad * gamma)": "grad", "return y, grad_x": "return y, gamma * grad_x"},
+                ),
             ),
         ],
     ),

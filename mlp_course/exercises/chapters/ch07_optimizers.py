@@ -1,9 +1,12 @@
 """Exercises of chapter 7."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
+from mlp_course.exercises.altering import altered
 from mlp_course.exercises.cases import normal, positive
 from mlp_course.exercises.exercise import Exercise, Mistake
 
@@ -36,6 +39,27 @@ def rmsprop_w(w: np.ndarray, grads: np.ndarray, lr: float, decay: float) -> np.n
         v = 0.99 * v + 0.01 * g**2
         w = (1 - lr * decay) * w - lr * g / (np.sqrt(v) + 1e-8)
     return w
+
+
+def momentum_factor(curvatures: np.ndarray, lr: float, beta: float) -> float:
+    half = (1 + beta - lr * curvatures) / 2
+    spread = np.sqrt(np.maximum(half**2 - beta, 0))
+    return float(np.maximum(np.abs(half) + spread, np.sqrt(beta)).max())
+
+
+def train_factored(
+    W: np.ndarray, gradient: Callable[[np.ndarray], np.ndarray], lr: float, steps: int
+) -> np.ndarray:
+    rows = np.zeros(W.shape[0])
+    columns = np.zeros(W.shape[1])
+    for t in range(1, steps + 1):
+        G = gradient(W)
+        rows = 0.9 * rows + 0.1 * (G**2).mean(axis=1)
+        columns = 0.9 * columns + 0.1 * (G**2).mean(axis=0)
+        V = np.outer(rows, columns) / rows.mean()
+        V_hat = V / (1 - 0.9**t)
+        W = W - lr * G / np.sqrt(V_hat)
+    return W
 
 
 def _faulty_adam(
@@ -86,6 +110,15 @@ def _cases(rng: np.random.Generator, **settings: tuple[float, float]) -> list[di
     ]
 
 
+def _bowl(rng: np.random.Generator, shape: tuple[int, int]) -> dict[str, Any]:
+    curvatures = positive(rng, shape)
+
+    def gradient(W: np.ndarray) -> np.ndarray:
+        return curvatures * W
+
+    return {**normal(rng, W=shape), "gradient": gradient}
+
+
 EXERCISES = [
     Exercise(
         "momentum_descent",
@@ -130,7 +163,11 @@ EXERCISES = [
         in between play no part.
         """,
         lambda rng: [
-            {"curvatures": np.array(c)} for c in ([1.0, 3], [7.0, 0.3, 1.1], [5.0, 3, 50, 2.5, 7])
+            *(
+                {"curvatures": np.array(c)}
+                for c in ([1.0, 3], [7.0, 0.3, 1.1], [5.0, 3, 50, 2.5, 7])
+            ),
+            {"curvatures": rng.uniform(1, 60, 9).round(2)},
         ],
         [
             Mistake(
@@ -227,6 +264,74 @@ EXERCISES = [
             ),
         ],
         also_right=[_rmsprop_with_eps_inside],
+        overwriting="allowed",
+    ),
+    Exercise(
+        "momentum_factor",
+        momentum_factor,
+        r"""The roots are $h \pm \sqrt{h^2 - \beta}$, with $h = (1 + \beta - \eta c)/2$. If they are
+        real, the larger has size $|h| + \sqrt{h^2 - \beta}$, and if they are complex, both have
+        size $\sqrt{\beta}$. So no rate makes momentum converge faster than $\sqrt{\beta}$ per
+        step, which is why $\beta$ can be too high.
+        """,
+        lambda rng: [
+            *(
+                {"curvatures": np.array(c), "lr": lr, "beta": beta}
+                for c, lr, beta in [
+                    ([1.0, 50], 0.045, 0.7),
+                    ([7.0, 1, 50], 0.01, 0.7),
+                    ([3.0, 2, 9, 50, 6], 0.07, 0.6),
+                ]
+            ),
+            {
+                "curvatures": rng.uniform(1, 50, 8).round(2),
+                "lr": round(rng.uniform(0.001, 0.004), 3),
+                "beta": 0.5,
+            },
+        ],
+        [
+            Mistake(
+                "always_swinging",
+                "Your output matches the root of `beta` in every case. That holds only when the "
+                "roots are complex.",
+                lambda curvatures, lr, beta: np.sqrt(beta),
+            ),
+            Mistake(
+                "flattest_only",
+                "Your output matches looking at the flattest direction only. At a high rate the "
+                "steepest is the worst.",
+                altered(momentum_factor, {"lr * curvatures": "lr * curvatures.min()"}),
+            ),
+        ],
+    ),
+    Exercise(
+        "train_factored",
+        train_factored,
+        """If the squared gradients really are a number per row times a number per column, the
+        outer product divided by the overall mean gives them back exactly. Both averages are too
+        small by $1 - 0.9^t$ at first, and so is the mean that we divide by, which leaves one such
+        factor to correct. This is the idea of the optimizer *Adafactor*.
+        """,
+        lambda rng: [
+            {**_bowl(rng, shape), "lr": 0.1, "steps": steps}
+            for shape, steps in [((3, 5), 1), ((3, 5), 7), ((8, 6), 9)]
+        ],
+        [
+            Mistake(
+                "uncorrected",
+                "Your output matches averages that are not corrected for their zero start.",
+                altered(train_factored, {"V / (1 - 0.9**t)": "V"}),
+            ),
+            Mistake(
+                "full_table",
+                "Your output matches an average for every weight, as in RMSProp. Keep one per row "
+                "and one per column.",
+                altered(
+                    train_factored,
+                    {"np.outer(rows, columns) / rows.mean()": "0.1 * G**2 + (t > 1 and 0.9 * V)"},
+                ),
+            ),
+        ],
         overwriting="allowed",
     ),
 ]

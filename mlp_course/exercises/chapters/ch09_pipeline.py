@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from mlp_course.exercises.cases import labels, positive
+from mlp_course.exercises.altering import altered
+from mlp_course.exercises.cases import labels, normal, positive
 from mlp_course.exercises.exercise import Answer, Exercise, Mistake
 
 
@@ -34,6 +35,21 @@ class BestWeights:
         if loss < self.loss:
             self.loss = loss
             self.weights = {name: array.copy() for name, array in weights.items()}
+
+
+def cross_validate(X: np.ndarray, y: np.ndarray, folds: int, decay: float) -> np.ndarray:
+    errors = []
+    for fold in range(folds):
+        held = np.arange(len(X)) % folds == fold
+        mean = X[~held].mean(axis=0)
+        std = X[~held].std(axis=0)
+        Z = (X - mean) / std
+        level = y[~held].mean()
+        gram = Z[~held].T @ Z[~held] + decay * np.eye(X.shape[1])
+        w = np.linalg.solve(gram, Z[~held].T @ (y[~held] - level))
+        predicted = Z[held] @ w + level
+        errors.append(np.sqrt(np.mean((predicted - y[held]) ** 2)))
+    return np.array(errors)
 
 
 def _run_keeper(keeper_class: Answer, losses: list[float]) -> dict[str, Any]:
@@ -127,13 +143,16 @@ EXERCISES = [
         changing. The same is true of PyTorch's `state_dict()`.
         """,
         lambda rng: [
-            {"losses": losses}
-            for losses in (
-                [3.0, 1, 2],
-                [3.0, 1, 4, 2, 5],
-                [0.7, 0.9, 0.8],
-                [900.0, 950, 800, 850, 820, 700, 699],
-            )
+            *(
+                {"losses": losses}
+                for losses in (
+                    [3.0, 1, 2],
+                    [3.0, 1, 4, 2, 5],
+                    [0.7, 0.9, 0.8],
+                    [900.0, 950, 800, 850, 820, 700, 699],
+                )
+            ),
+            {"losses": rng.uniform(1, 9, 12).round(3).tolist()},
         ],
         [
             Mistake(
@@ -165,8 +184,11 @@ EXERCISES = [
         """,
         # No bound is close to a whole number, where the order of the arithmetic would decide.
         lambda rng: [
-            {"accuracy": p, "margin": m}
-            for p, m in ((0.5, 0.1), (0.7, 0.05), (0.83, 0.03), (0.9, 0.01))
+            *(
+                {"accuracy": p, "margin": m}
+                for p, m in ((0.5, 0.1), (0.7, 0.05), (0.83, 0.03), (0.9, 0.01))
+            ),
+            {"accuracy": int(rng.integers(60, 95)) / 100, "margin": 0.037},
         ],
         [
             Mistake(
@@ -256,6 +278,38 @@ EXERCISES = [
                 "counted_from_one",
                 "Your output matches rows and columns that are counted from 1. Count from 0.",
                 lambda image: np.array(centre_of_mass(image)) + 1,
+            ),
+        ],
+    ),
+    Exercise(
+        "cross_validate",
+        cross_validate,
+        """Everything that is learned from data belongs inside the loop: the weights, and also the
+        means and deviations. Each row is scored once, by a model that has seen nothing of it, so a
+        small table gives a steadier estimate than one split would. The folds share most of their
+        training rows, so their spread understates the uncertainty.
+        """,
+        lambda rng: [
+            {**normal(rng, X=(n, d), y=n), "folds": folds, "decay": decay}
+            for n, d, folds, decay in [(11, 3, 5, 2.5), (29, 6, 7, 0.7)]
+        ],
+        [
+            Mistake(
+                "leaked_scaling",
+                "Your output matches inputs that are scaled by the statistics of all the rows. "
+                "Use those of the training rows.",
+                altered(cross_validate, {"X[~held]": "X"}),
+            ),
+            Mistake(
+                "leaked_mean",
+                "Your output matches a mean target that includes the held-out rows. Use that of "
+                "the training rows.",
+                altered(cross_validate, {"y[~held].mean()": "y.mean()"}),
+            ),
+            Mistake(
+                "no_root",
+                "Your output matches the mean squared error. Return its root.",
+                altered(cross_validate, {"np.sqrt": ""}),
             ),
         ],
     ),

@@ -4,6 +4,7 @@ import numpy as np
 
 from mlp_course import scratch
 from mlp_course.exercises import cases
+from mlp_course.exercises.altering import altered
 from mlp_course.exercises.cases import labels, normal
 from mlp_course.exercises.exercise import Answer, Exercise, Mistake
 
@@ -31,6 +32,38 @@ def window_mask(ids: np.ndarray, reach: int) -> np.ndarray:
 def key_gradient(q: np.ndarray, p: np.ndarray, grad_p: np.ndarray) -> np.ndarray:
     grad_s = p * (grad_p - (grad_p * p).sum(axis=1, keepdims=True))
     return grad_s.T @ q / np.sqrt(q.shape[1])
+
+
+def shift_matrix(d_model: int, m: int) -> np.ndarray:
+    M = np.zeros((d_model, d_model))
+    for i in range(0, d_model, 2):
+        angle = m * 10_000 ** (-i / d_model)
+        cos, sin = np.cos(angle), np.sin(angle)
+        M[i : i + 2, i : i + 2] = [[cos, -sin], [sin, cos]]
+    return M
+
+
+def packed_mask(lengths: list[int]) -> np.ndarray:
+    text = np.repeat(np.arange(len(lengths)), lengths)
+    position = np.arange(len(text))
+    allowed = (text[:, None] == text) & (position[:, None] >= position)
+    return allowed[None, None]
+
+
+def train_pooling(
+    X: np.ndarray, y: np.ndarray, q: np.ndarray, w: np.ndarray, lr: float, steps: int
+) -> tuple[np.ndarray, np.ndarray]:
+    scale = np.sqrt(len(q))
+    for _ in range(steps):
+        e = np.exp(X @ q / scale)
+        p = e / e.sum(axis=1, keepdims=True)  # (n, length)
+        values = X @ w  # (n, length)
+        predicted = (p * values).sum(axis=1, keepdims=True)
+        grad = 2 * (predicted - y[:, None]) / len(y)
+        grad_scores = grad * p * (values - predicted)
+        q = q - lr * (grad_scores[:, :, None] * X).sum(axis=(0, 1)) / scale
+        w = w - lr * ((grad * p)[:, :, None] * X).sum(axis=(0, 1))
+    return q, w
 
 
 def _attend_case(
@@ -273,5 +306,96 @@ EXERCISES = [
                 lambda q, p, grad_p: grad_p.T @ q / np.sqrt(q.shape[1]),
             ),
         ],
+    ),
+    Exercise(
+        "shift_matrix",
+        shift_matrix,
+        """Each pair of columns turns by its own angle, so the matrix has one 2 by 2 block per pair
+        and zeros elsewhere. The chapter's formula multiplies a column from the left. Our codes are
+        rows, so each block is its transpose.
+        """,
+        lambda rng: [
+            *({"d_model": d_model, "m": m} for d_model, m in [(2, 1), (6, 3), (10, 70)]),
+            {"d_model": 12, "m": int(rng.integers(5, 60))},
+        ],
+        [
+            Mistake(
+                "backwards",
+                "Your output matches a shift in the other direction. The codes are rows, so the "
+                "chapter's blocks must be transposed.",
+                altered(shift_matrix, {"= m *": "= -m *"}),
+            ),
+            Mistake(
+                "frequency",
+                "Your output matches frequencies that fall twice as fast. The formula's `i` "
+                "counts pairs, and not columns.",
+                altered(shift_matrix, {"-i /": "-2 * i /"}),
+            ),
+        ],
+    ),
+    Exercise(
+        "packed_mask",
+        packed_mask,
+        """Number each position by its text. A query may see a key if the two numbers are equal and
+        the key is not later. The mask is a row of triangles along the diagonal. *Packing* wastes
+        no arithmetic on padding, and this mask makes it give each text the attention that it would
+        get alone.
+        """,
+        lambda rng: [
+            *({"lengths": lengths} for lengths in ([2, 1], [3, 5, 3], [6, 7, 9, 6, 8, 7])),
+            {"lengths": rng.integers(3, 9, 7).tolist()},
+        ],
+        [
+            Mistake(
+                "crosses_texts",
+                "Your output matches a plain causal mask, under which a text can read the ones "
+                "before it.",
+                altered(packed_mask, {"(text[:, None] == text) & ": ""}),
+            ),
+            Mistake(
+                "sees_ahead",
+                "Your output matches a mask that keeps the texts apart, and still shows later "
+                "positions.",
+                altered(packed_mask, {" & (position[:, None] >= position)": ""}),
+            ),
+            Mistake(
+                "transposed",
+                "Your output matches a mask that shows later positions and hides earlier ones. "
+                "Rows are queries.",
+                altered(packed_mask, {">=": "<="}),
+            ),
+        ],
+    ),
+    Exercise(
+        "train_pooling",
+        train_pooling,
+        r"""The prediction is an average of the values $\mathbf{x}_t \cdot \mathbf{w}$. So softmax's
+        backward pass takes a simple form: a score's gradient is its weight times the amount by
+        which its value exceeds that average. The query moves towards the positions whose values
+        would reduce the error.
+        """,
+        lambda rng: [
+            {**normal(rng, X=(n, length, d), y=n, q=d, w=d), "lr": 0.2, "steps": steps}
+            for n, length, d, steps in [(5, 7, 3, 1), (5, 7, 3, 3), (11, 6, 9, 8)]
+        ],
+        [
+            Mistake(
+                "entrywise_softmax",
+                "Your output matches treating softmax as if it acted on each score alone. Raising "
+                "one weight lowers the others.",
+                altered(train_pooling, {"(values - predicted)": "values * (1 - p)"}),
+            ),
+            Mistake(
+                "scale_forgotten",
+                "Your output matches a gradient of `q` without the division by the root of `d`.",
+                altered(train_pooling, {"(0, 1)) / scale": "(0, 1))"}),
+            ),
+            Mistake(
+                "unscaled",
+                "Your output matches scores that are not divided by the root of `d`.",
+                altered(train_pooling, {"np.sqrt(len(q))": "1"}),
+            ),
+        ],
+        overwriting="allowed",
     ),
 ]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlp_course import scratch
+from mlp_course.exercises.altering import altered
 from mlp_course.exercises.cases import normal
 from mlp_course.exercises.exercise import Answer, Exercise, Mistake
 
@@ -51,6 +52,38 @@ def add_earlier_rows(x: np.ndarray) -> np.ndarray:
     return np.cumsum(x, axis=0)
 
 
+def parallel_backward(grad: np.ndarray, attention: Any, feed_forward: Any, norm: Any) -> np.ndarray:
+    return grad + norm.backward(attention.backward(grad) + feed_forward.backward(grad))
+
+
+def attention_rollout(maps: np.ndarray) -> np.ndarray:
+    identity = np.eye(maps.shape[-1])
+    sources = identity
+    for heads in maps:
+        mixing = (identity + heads.mean(axis=0)) / 2
+        sources = mixing @ sources
+    return sources
+
+
+def train_residual(
+    X: np.ndarray, Y: np.ndarray, weights: np.ndarray, lr: float, steps: int
+) -> np.ndarray:
+    for _ in range(steps):
+        x, saved = X, []
+        for W in weights:
+            change = np.tanh(x @ W.T)
+            saved.append((x, change))
+            x = x + change
+        grad = 2 * (x - Y) / Y.size
+        gradients = []
+        for W, (x, change) in zip(weights[::-1], saved[::-1]):
+            delta = grad * (1 - change**2)
+            gradients.append(delta.T @ x)
+            grad = grad + delta @ W
+        weights = weights - lr * np.array(gradients[::-1])
+    return weights
+
+
 def _run_backward(answer: Answer, x: np.ndarray, grad: np.ndarray) -> Any:
     sublayer = scratch.Linear(x.shape[1], x.shape[1], seed=0, dtype=np.float64)
     norm = scratch.LayerNorm(x.shape[1], dtype=np.float64)
@@ -63,6 +96,29 @@ def _patches_down_the_columns(images: np.ndarray, size: int) -> np.ndarray:
     return squares.mT.reshape(len(images), -1, size * size)
 
 
+class _Product:
+    """A layer without parameters, whose backward pass multiplies by a fixed matrix."""
+
+    def __init__(self, matrix: np.ndarray) -> None:
+        self.matrix = matrix
+
+    def backward(self, grad: np.ndarray) -> np.ndarray:
+        return grad @ self.matrix
+
+    def __repr__(self) -> str:
+        return "a layer"
+
+
+def _parallel(rng: np.random.Generator, n: int, d: int) -> dict[str, Any]:
+    matrices = normal(rng, attention=(d, d), feed_forward=(d, d), norm=(d, d))
+    return normal(rng, grad=(n, d)) | {name: _Product(m) for name, m in matrices.items()}
+
+
+def _stack(rng: np.random.Generator, n: int, d: int, depth: int) -> dict[str, Any]:
+    X, Y, weights = normal(rng, X=(n, d), Y=(n, d), weights=(depth, d, d)).values()
+    return {"X": X, "Y": Y, "weights": weights / d, "lr": 0.05}
+
+
 EXERCISES: list[Exercise | str] = [
     Exercise(
         "encoder_parameters",
@@ -72,7 +128,11 @@ EXERCISES: list[Exercise | str] = [
         are in the feed-forward networks.
         """,
         lambda rng: [
-            {"d_model": d, "d_ff": f, "N": n} for d, f, n in ((2, 3, 1), (10, 7, 3), (512, 2048, 6))
+            *(
+                {"d_model": d, "d_ff": f, "N": n}
+                for d, f, n in ((2, 3, 1), (10, 7, 3), (512, 2048, 6))
+            ),
+            {"d_model": int(rng.integers(20, 99)), "d_ff": int(rng.integers(100, 999)), "N": 7},
         ],
         [
             Mistake(
@@ -209,5 +269,94 @@ EXERCISES: list[Exercise | str] = [
                 _patches_down_the_columns,
             ),
         ],
+    ),
+    Exercise(
+        "parallel_backward",
+        parallel_backward,
+        """The sum hands the same gradient to all three of its terms. Both sublayers read the
+        norm's output, so their gradients add before they pass through it, once. Calling
+        `norm.backward` for each would give the right input gradient, but the second call would
+        overwrite the gradients of the norm's parameters.
+        """,
+        lambda rng: [_parallel(rng, 3, 5), _parallel(rng, 7, 6)],
+        [
+            Mistake(
+                "no_direct_path",
+                "Your output matches a gradient without the direct path from the output to `x`.",
+                altered(parallel_backward, {"grad + norm": "norm"}),
+            ),
+            Mistake(
+                "in_series",
+                "Your output matches sublayers that run one after the other. Here both get the "
+                "same gradient.",
+                altered(
+                    parallel_backward,
+                    {"(grad) + feed_forward.backward(grad)": "(feed_forward.backward(grad))"},
+                ),
+            ),
+        ],
+    ),
+    Exercise(
+        "attention_rollout",
+        attention_rollout,
+        """Row `t` of `sources` says where position `t`'s content came from. A layer replaces each
+        row with a mixture of rows, so its matrix multiplies from the left. The rows still sum to
+        1. This is *attention rollout*. It ignores the values and the feed-forward networks, so it
+        shows where information could have flowed.
+        """,
+        lambda rng: [
+            {"maps": rng.dirichlet(np.ones(n), (layers, heads, n))}
+            for layers, heads, n in [(1, 2, 3), (3, 7, 5), (6, 9, 8)]
+        ],
+        [
+            Mistake(
+                "no_residual",
+                "Your output matches the attention weights alone. Half of each position comes "
+                "along the residual path.",
+                altered(
+                    attention_rollout, {"(identity + heads.mean(axis=0)) / 2": "heads.mean(axis=0)"}
+                ),
+            ),
+            Mistake(
+                "wrong_order",
+                "Your output matches the layers multiplied in the other order. A later layer "
+                "mixes the rows of the earlier result.",
+                altered(attention_rollout, {"mixing @ sources": "sources @ mixing"}),
+            ),
+        ],
+    ),
+    Exercise(
+        "train_residual",
+        train_residual,
+        """Going back, each layer *adds* its branch's gradient to the one that it received, as it
+        added its branch's output going forward. A layer's weights get only the part that went
+        through the branch. Weights of zero make every layer the identity, and unlike a plain
+        network this one learns from such a start.
+        """,
+        lambda rng: [
+            {**_stack(rng, n, d, depth), "steps": steps}
+            for n, d, depth, steps in [(5, 3, 2, 1), (7, 5, 3, 3), (11, 8, 6, 9)]
+        ],
+        [
+            Mistake(
+                "no_direct_path",
+                "Your output matches a backward pass without the direct path. Add the branch's "
+                "gradient to the one that came in.",
+                altered(train_residual, {"grad + delta @ W": "delta @ W"}),
+            ),
+            Mistake(
+                "direct_path_only",
+                "Your output matches a backward pass with only the direct path. Each branch adds "
+                "to the gradient too.",
+                altered(train_residual, {"grad + delta @ W": "grad"}),
+            ),
+            Mistake(
+                "layers_reversed",
+                "Your output matches gradients that are applied to the layers in the opposite "
+                "order.",
+                altered(train_residual, {"gradients[::-1]": "gradients"}),
+            ),
+        ],
+        overwriting="allowed",
     ),
 ]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mlp_course.exercises.altering import altered
 from mlp_course.exercises.cases import mask, normal, positive
 from mlp_course.exercises.exercise import Answer, Exercise, Mistake
 
@@ -31,6 +32,22 @@ def bert_parameters(d_model: int, d_ff: int, N: int, vocab_size: int) -> int:
     attention = 4 * (d_model * d_model + d_model)
     feed_forward = 2 * d_model * d_ff + d_ff + d_model
     return tables + N * (attention + feed_forward + 4 * d_model)
+
+
+def contrastive_gradient(
+    a: np.ndarray, b: np.ndarray, temperature: float
+) -> tuple[float, np.ndarray]:
+    length = np.linalg.norm(a, axis=1, keepdims=True)
+    unit_a = a / length
+    unit_b = b / np.linalg.norm(b, axis=1, keepdims=True)
+    e = np.exp(unit_a @ unit_b.T / temperature)
+    p = e / e.sum(axis=1, keepdims=True)
+    loss = -np.log(p.diagonal()).mean()
+
+    grad_logits = (p - np.eye(len(a))) / len(a)
+    grad_unit = grad_logits @ unit_b / temperature
+    along = (grad_unit * unit_a).sum(axis=1, keepdims=True)
+    return loss, (grad_unit - along * unit_a) / length
 
 
 def _shortest_first(word: str, vocabulary: set[str]) -> list[str]:
@@ -70,6 +87,7 @@ def _best(scores: np.ndarray, k: int) -> np.ndarray:
 PLAY = ["p", "play", "##l", "##a", "##y", "##s", "##ing", "##in", "##g", "in"]
 UNDO = ["un", "und", "##do", "##able", "##erstand"]
 
+
 EXERCISES = [
     Exercise(
         "word_pieces",
@@ -85,6 +103,10 @@ EXERCISES = [
             {"word": "undo", "vocabulary": UNDO},  # only going back would find a split
             {"word": "unable", "vocabulary": UNDO},
             {"word": "understandable", "vocabulary": UNDO},
+            {
+                "word": "un" + "".join(rng.choice(["do", "able"], 9)),
+                "vocabulary": ["un", "##do", "##able"],
+            },
         ],
         [
             Mistake(
@@ -212,6 +234,12 @@ EXERCISES = [
             {"d_model": 2, "d_ff": 3, "N": 1, "vocab_size": 10},
             {"d_model": 10, "d_ff": 7, "N": 3, "vocab_size": 23},
             {"d_model": 384, "d_ff": 1536, "N": 6, "vocab_size": 30_522},
+            {
+                "d_model": int(rng.integers(20, 99)),
+                "d_ff": 300,
+                "N": 7,
+                "vocab_size": int(rng.integers(1000, 9999)),
+            },
         ],
         [
             Mistake(
@@ -234,6 +262,37 @@ EXERCISES = [
                 "pooler",
                 "Your output matches a count that includes the pooler. Leave it out.",
                 lambda d, f, n, v: bert_parameters(d, f, n, v) + d * d + d,
+            ),
+        ],
+    ),
+    Exercise(
+        "contrastive_gradient",
+        contrastive_gradient,
+        r"""The gradient of the logits is $(\hat{Y} - Y)/n$ as always, with the identity matrix as
+        the targets. It pulls each vector towards its partner, and pushes it from each other text
+        by that text's probability. Scaling to length 1 then removes the part along the vector
+        itself, as the path through the deviation did in chapter 6.
+        """,
+        lambda rng: [
+            {**normal(rng, a=(n, d), b=(n, d)), "temperature": t}
+            for n, d, t in [(3, 5, 0.5), (7, 6, 0.05)]
+        ],
+        [
+            Mistake(
+                "constant_length",
+                "Your output matches treating each vector's length as a constant. It depends on "
+                "the vector too.",
+                altered(contrastive_gradient, {" - along * unit_a": ""}),
+            ),
+            Mistake(
+                "temperature_forgotten",
+                "Your output matches a gradient that is not divided by the temperature.",
+                altered(contrastive_gradient, {"@ unit_b / temperature": "@ unit_b"}),
+            ),
+            Mistake(
+                "no_temperature",
+                "Your output matches plain cosines as the logits. Divide them by the temperature.",
+                altered(contrastive_gradient, {" / temperature": ""}),
             ),
         ],
     ),

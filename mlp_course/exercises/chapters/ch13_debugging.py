@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mlp_course.exercises.altering import altered
 from mlp_course.exercises.cases import labels, normal
 from mlp_course.exercises.exercise import Answer, Exercise, Mistake
 
@@ -19,6 +20,26 @@ def epoch_batches(
 
 def binary_accuracy(logits: np.ndarray, y: np.ndarray) -> float:
     return float(np.mean((logits[:, 0] > 0) == y))
+
+
+def train_classifier(
+    X: np.ndarray,
+    Y: np.ndarray,
+    W1: np.ndarray,
+    b1: np.ndarray,
+    W2: np.ndarray,
+    lr: float,
+    steps: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    for _ in range(steps):
+        hidden = np.maximum(X @ W1.T + b1, 0)
+        e = np.exp(hidden @ W2.T)
+        D2 = (e / e.sum(axis=1, keepdims=True) - Y) / len(X)
+        D1 = (D2 @ W2) * (hidden > 0)
+        W2 = W2 - lr * D2.T @ hidden
+        W1 = W1 - lr * D1.T @ X
+        b1 = b1 - lr * D1.sum(axis=0)
+    return W1, b1, W2
 
 
 def _run_batches(answer: Answer, n: int, size: int) -> dict[str, Any]:
@@ -55,6 +76,23 @@ def _batches(x: Any, y: Any, size: int, rng: Any, paired: bool, whole: bool) -> 
 def _fixed_batches(x: Any, y: Any, size: int, rng: Any) -> list[Any]:
     starts = range(0, len(x), size)
     return [epoch_batches(x[i : i + size], y[i : i + size], size, rng)[0] for i in starts]
+
+
+FAULTS = {
+    "axis": ("e.sum(axis=1,", "e.sum(axis=0,"),
+    "bias": ("D1.sum(axis=0)", "D1.mean(axis=0)"),
+    "early": ("(D2 @ W2)", "(D2 @ (W2 - lr * D2.T @ hidden))"),
+}
+
+
+def _with_faults(*names: str) -> Answer:
+    return altered(train_classifier, dict(FAULTS[name] for name in names))
+
+
+def _classes(rng: np.random.Generator, n: int, d: int, h: int, classes: int) -> dict[str, Any]:
+    W1, b1, W2 = normal(rng, W1=(h, d), b1=h, W2=(classes, h)).values()
+    Y = np.eye(classes)[labels(rng, classes, n)]
+    return {**normal(rng, X=(n, d)), "Y": Y, "W1": W1 / 3, "b1": b1 / 3, "W2": W2 / 3, "lr": 0.3}
 
 
 EXERCISES: list[Exercise | str] = [
@@ -125,4 +163,54 @@ EXERCISES: list[Exercise | str] = [
     ),
     "attention_weights",
     "linear_output_stds",
+    Exercise(
+        "train_classifier",
+        train_classifier,
+        """Softmax summed over the examples in place of the classes, which shows if you test that
+        each row sums to 1. The bias gradient was averaged although `D1` already holds the division
+        by `n`. And `W2` was updated before the gradient went back through it. That last error
+        shrinks with the rate, so a gradient check with a tiny step misses it.
+        """,
+        lambda rng: [
+            {**_classes(rng, 7, 3, 5, 3), "steps": 1},
+            {**_classes(rng, 7, 3, 5, 3), "steps": 3},
+            {**_classes(rng, 12, 6, 9, 8), "steps": 10},
+        ],
+        [
+            Mistake(
+                "softmax_axis",
+                "Your output matches a softmax over the examples. One fault is left.",
+                _with_faults("axis"),
+            ),
+            Mistake(
+                "bias_averaged",
+                "Your output matches a bias gradient that is divided by `n` twice. One fault is "
+                "left.",
+                _with_faults("bias"),
+            ),
+            Mistake(
+                "updated_early",
+                "Your output matches going back through weights that have already been updated. "
+                "One fault is left.",
+                _with_faults("early"),
+            ),
+            Mistake(
+                "softmax_mended",
+                "You have mended the softmax. Two faults are left.",
+                _with_faults("bias", "early"),
+            ),
+            Mistake(
+                "bias_mended",
+                "You have mended the gradient of the bias. Two faults are left.",
+                _with_faults("axis", "early"),
+            ),
+            Mistake(
+                "order_mended",
+                "You have mended the order of the updates. Two faults are left.",
+                _with_faults("axis", "bias"),
+            ),
+        ],
+        starter=_with_faults(*FAULTS),
+        overwriting="allowed",
+    ),
 ]

@@ -81,7 +81,11 @@ EXERCISES = [
         that is 1367.
         """,
         lambda rng: [
-            {"d_model": d, "d_ff": f} for d, f in ((3, 9), (5, 59), (7, 6), (512, 2048), (48, 192))
+            *(
+                {"d_model": d, "d_ff": f}
+                for d, f in ((3, 9), (5, 59), (7, 6), (512, 2048), (48, 192))
+            ),
+            {"d_model": int(rng.integers(20, 99)), "d_ff": int(rng.integers(100, 999))},
         ],
         [
             Mistake(

@@ -112,13 +112,22 @@ EXERCISES = [
         would take twice as much as the weights do in float32.
         """,
         lambda rng: [
-            dict(zip(("length", "N", "d_model", "heads", "kv_heads"), sizes))
-            for sizes in (
-                (5, 7, 66, 6, 3),
-                (13, 30, 576, 9, 3),
-                (17, 11, 200, 25, 25),
-                (19, 8, 168, 24, 12),
-            )
+            *(
+                dict(zip(("length", "N", "d_model", "heads", "kv_heads"), sizes))
+                for sizes in (
+                    (5, 7, 66, 6, 3),
+                    (13, 30, 576, 9, 3),
+                    (17, 11, 200, 25, 25),
+                    (19, 8, 168, 24, 12),
+                )
+            ),
+            {
+                "length": int(rng.integers(100, 999)),
+                "N": 13,
+                "d_model": 90,
+                "heads": 9,
+                "kv_heads": 3,
+            },
         ],
         [
             Mistake(
@@ -145,6 +154,7 @@ EXERCISES = [
             {"words": "to to to that than then", "n": 3},
             {"words": "aaaa aaa abab ba ba", "n": 5},
             {"words": "the thin thing in the ring sings nothing then", "n": 9},
+            {"words": " ".join(map("".join, rng.choice(list("abcde"), (30, 6)))), "n": 7},
         ],
         [
             Mistake(

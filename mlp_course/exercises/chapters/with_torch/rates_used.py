@@ -48,6 +48,7 @@ EXERCISE = Exercise(
         {"lr": 1.0, "epochs": 2, "batches": 3},
         {"lr": 0.3, "epochs": 3, "batches": 5},
         {"lr": 0.07, "epochs": 7, "batches": 6},
+        {"lr": round(rng.uniform(0.1, 0.9), 3), "epochs": 3, "batches": int(rng.integers(8, 14))},
     ],
     [
         Mistake(
