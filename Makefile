@@ -2,13 +2,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book test lab notebooks lint bench bench-published bench-tables bench-handwriting bench-accuracy bench-recipe planted-faults try-settings test-browser stamp
+.PHONY: book test lab progress author notebooks lint bench bench-published bench-tables bench-handwriting bench-accuracy bench-recipe bench-grading planted-faults try-settings test-browser stamp
 
 book: .venv/.book  ## Build the HTML from the stored outputs
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going --quiet
 	@echo "The book is at $(CURDIR)/_build/html/index.html"
 
-test: .venv/.test .venv/.pretrained  ## Run the unit tests and every notebook
+test: .venv/.test .venv/.pretrained .venv/.lab  ## Run the unit tests and every notebook
 	$(BIN)/python -m pytest --nbval
 
 test-browser: book .venv/.browser .venv/.test  ## Try the built book in Chromium
@@ -23,8 +23,14 @@ try-settings: .venv/.test .venv/.pretrained  ## Run chapters with other settings
 stamp: .venv/.test  ## Write the repository's address into the book and notebooks: REPO=...
 	$(BIN)/python tools/stamp_address.py "$$REPO"
 
-lab: .venv/.lab .venv/.pretrained  ## Open the notebooks in JupyterLab
-	$(BIN)/jupyter lab notebooks
+lab: .venv/.lab .venv/.pretrained  ## Open your own copy of the course, in my-course
+	$(BIN)/mlp-course lab my-course
+
+progress: .venv/.lab  ## Show what you have passed there, and what comes next
+	@$(BIN)/mlp-course progress my-course
+
+author: .venv/.lab .venv/.pretrained  ## Open the course's own sources in JupyterLab
+	$(BIN)/jupyter lab --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks
 
 notebooks: .venv/.test .venv/.pretrained  ## Run notebooks and store their outputs: all, or CH=02
 	$(BIN)/python tools/store_notebooks.py $(CH)
@@ -58,6 +64,9 @@ bench-accuracy: .venv/.bench  ## Train the tuned recipes with three seeds
 
 bench-recipe: .venv/.bench  ## Take one ingredient at a time out of the MNIST recipe
 	$(BENCH) benchmarks/recipe.py
+
+bench-grading: .venv/.bench  ## Grade sixty made-up submissions of the whole course
+	$(BENCH) benchmarks/grading.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

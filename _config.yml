@@ -2,7 +2,7 @@ title: Neural Networks from the Ground Up
 author: The mlp-course authors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [".*", _build, build]
+exclude_patterns: [".*", _build, build, my-course]
 
 execute:
   execute_notebooks: "off"  # the book shows the stored outputs, which `make test` verifies

@@ -33,9 +33,22 @@ parts:
       - file: notebooks/16_modern_block
       - file: notebooks/17_pretraining
       - file: notebooks/18_generation
+  - caption: The workshop
+    chapters:
+      - file: book/workshop
+      - file: notebooks/w1_layers
+      - file: notebooks/w2_depth
+      - file: notebooks/w3_optimizing
+      - file: notebooks/w4_attention
+      - file: notebooks/w5_encoder
+      - file: notebooks/w6_published
+      - file: notebooks/w7_writing
   - caption: Practice
     chapters:
       - file: notebooks/99_review
+      - file: notebooks/project_a_claim
+      - file: notebooks/project_b_classifier
+      - file: notebooks/project_c_encoder
   - caption: Reference
     chapters:
       - file: book/notation
@@ -45,4 +58,5 @@ parts:
       - file: book/api
       - file: book/benchmarks
       - file: book/teaching
+      - file: book/grading
       - file: book/authoring

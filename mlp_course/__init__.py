@@ -4,7 +4,7 @@ from importlib import import_module
 from types import ModuleType
 
 from mlp_course._shared.listings import show
-from mlp_course.exercises import check, solution
+from mlp_course.exercises import add_exercises, check, solution
 
 # Loaded on first use, so that the NumPy half never waits for torch or matplotlib.
 _MODULES = [
@@ -20,9 +20,10 @@ _MODULES = [
     "schedules",
     "scratch",
     "sequences",
+    "workshop",
 ]
 
-__all__ = ["check", "show", "solution"]
+__all__ = ["add_exercises", "check", "show", "solution"]
 
 
 def __getattr__(name: str) -> ModuleType:

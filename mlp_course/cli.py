@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from mlp_course._shared.console import printable
-from mlp_course.classroom.handouts import copy_notebooks
+from mlp_course.classroom.commands import add_commands
 from mlp_course.data.notes import LOGGER
 from mlp_course.data.reading import DIALECT, PREPARATIONS, Reading
 from mlp_course.pipeline.recipes import NO_DISTORTIONS, RECIPES, Recipe
@@ -51,7 +51,7 @@ def add_options(group: Any, settings: Any, only: Sequence[str] = ()) -> None:
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "mlp-course",
-        description="Train and use models of tables and pictures, or get the chapters.",
+        description="Train and use models of tables and pictures, or study and teach the course.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -81,10 +81,7 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate.add_argument("source", metavar="DATA", help=sources)
     evaluate.add_argument("--everything", action="store_true", help="score what it has seen, too")
 
-    notebooks = commands.add_parser("notebooks", help="copy the chapters into a folder")
-    notebooks.set_defaults(run=run_notebooks)
-    notebooks.add_argument("folder", metavar="DIR", help="files already there are left alone")
-    notebooks.add_argument("--no-solutions", action="store_true", help="leave out the answers")
+    add_commands(commands)
     return parser
 
 
@@ -138,12 +135,6 @@ def run_evaluate(folder: str, source: str, **options: Any) -> int:
     if scores["left_out"]:
         print(f"Left out {scores['left_out']:,} examples that the run trained or validated on.")
     print(printable(score_line(f"On {scores['examples']:,} examples:", scores)))
-    return 0
-
-
-def run_notebooks(folder: str, no_solutions: bool) -> int:
-    for path, written in copy_notebooks(Path(folder).expanduser(), solutions=not no_solutions):
-        print(f"wrote {path}" if written else f"kept  {path}, which was already there")
     return 0
 
 

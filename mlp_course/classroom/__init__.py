@@ -1,1 +1,1 @@
-"""Getting the course to a learner or a class."""
+"""Getting the course to a learner or a class, and their work back."""

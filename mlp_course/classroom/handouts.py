@@ -1,4 +1,4 @@
-"""Copy the chapters out of the package, for a learner or a class."""
+"""Make a clean copy of the course to work in, for a learner or a class."""
 
 import json
 import re
@@ -6,39 +6,95 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from mlp_course.classroom import outline
+
+START = "START.ipynb"
 ANSWER = re.compile(r"\s*<details>\s*<summary>Answer</summary>.*?</details>", re.DOTALL)
+PAGE_LINK = re.compile(r"\]\((?:book/)?(\w+\.md)")
+WELCOME = """\
+# Start here
+
+This folder is your own copy of the course. Change anything in it. Nothing will overwrite your work.
+
+1. Open a chapter and choose *Run → Run All Cells*.
+2. Do its exercises, and save the notebook.
+3. When it points to a stage of the [workshop](book/workshop.md), write that stage in [mynet.py](mynet.py).
+
+To see what you have passed and what comes next, run the cell at the end of this page.
+
+{}
+
+To look things up, there are the [set-up page](book/setup.md), the [notation](book/notation.md) and the [glossary](book/glossary.md)."""  # noqa: E501
 
 
-def chapters() -> list[Path]:
-    """A wheel has the notebooks inside the package, and a checkout has them beside it."""
-    package = Path(__file__).parent.parent
-    folder = (
-        package / "notebooks" if (package / "notebooks").is_dir() else package.parent / "notebooks"
-    )
-    return sorted(folder.glob("[0-9][0-9]_*.ipynb"))
+def start_page() -> dict[str, Any]:
+    rows = [
+        f"{'  ' * n.path.name.startswith('w')}- [{n.title}]({n.path.name})"
+        for n in outline.notebooks()
+    ]
+    code = 'import sys\n\n!"{sys.executable}" -m mlp_course.cli progress'
+    cells: list[dict[str, Any]] = [
+        {"cell_type": "markdown", "id": "welcome", "source": WELCOME.format("\n".join(rows))},
+        {
+            "cell_type": "code",
+            "id": "progress",
+            "source": code,
+            "outputs": [],
+            "execution_count": None,
+        },
+    ]
+    model = outline.read(outline.notebooks()[0].path)
+    return model | {"cells": [cell | {"metadata": {}} for cell in cells]}
 
 
-def without_solutions(notebook: dict[str, Any]) -> dict[str, Any]:
+def without_solutions(notebook: dict[str, Any], name: str) -> dict[str, Any]:
     cells = []
     for cell in notebook["cells"]:
         source = "".join(cell["source"])
         if cell["cell_type"] == "markdown":
             cells.append(cell | {"source": ANSWER.sub("", source)})
         elif not source.startswith("solution("):
+            printed = "".join("".join(output.get("text", "")) for output in cell["outputs"])
+            if outline.CHECK.search(source) and re.search("(?m)^[✓✗]", printed):
+                raise ValueError(
+                    f"The course's own {name} holds someone's answers. Move that file into a "
+                    "working copy, restore it with git, and make the hand-out again."
+                )
             cells.append(cell)
     return notebook | {"cells": cells}
 
 
-def copy_notebooks(folder: Path, solutions: bool = True) -> Iterator[tuple[Path, bool]]:
-    """Yield each chapter's path in `folder`, and whether it was written. Nothing is replaced."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for chapter in chapters():
-        contents, target = chapter.read_bytes(), folder / chapter.name
-        if not solutions:
-            contents = json.dumps(without_solutions(json.loads(contents)), indent=1).encode()
+def contents(solutions: bool) -> dict[str, str]:
+    """Each file of the copy under its name. The pages go into it, so that no link leaves it."""
+    from mlp_course.workshop.texts import starter
+
+    notebooks = {START: start_page()}
+    for path, *_ in outline.notebooks():
+        notebook = outline.read(path)
+        notebooks[path.name] = notebook if solutions else without_solutions(notebook, path.name)
+    files = {
+        name: json.dumps(notebook, indent=1, ensure_ascii=False).replace("](../book/", "](book/")
+        for name, notebook in notebooks.items()
+    }
+    pages = PAGE_LINK.findall("".join(files.values()))
+    for page in pages:
+        if f"book/{page}" not in files:
+            text = (outline.SOURCES / "book" / page).read_text(encoding="utf-8")
+            files[f"book/{page}"] = text.replace("](../notebooks/", "](../")
+            pages += PAGE_LINK.findall(text)
+    return files | {"mynet.py": starter()}
+
+
+def copy_course(folder: Path, solutions: bool = True) -> Iterator[tuple[Path, bool]]:
+    """Yield each file's path in `folder`, and whether it was written. Nothing is replaced."""
+    if folder.resolve() in (outline.SOURCES, outline.SOURCES / "notebooks"):
+        raise ValueError(f"{folder} holds the course's own sources. Choose another folder.")
+    for name, text in contents(solutions).items():
+        target = folder / name
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with target.open("xb") as file:
-                file.write(contents)
+            with target.open("x", encoding="utf-8", newline="\n") as file:
+                file.write(text)
         except FileExistsError:
             yield target, False
         else:

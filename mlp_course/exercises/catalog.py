@@ -1,15 +1,25 @@
 """Find an exercise by name, to check an answer or to show the solution."""
 
 import difflib
+import linecache
+import os
 import pkgutil
+import sys
 from collections.abc import Iterator
 from importlib import import_module
+from itertools import chain
+from pathlib import Path
+from types import ModuleType
 
 from mlp_course._shared.console import printable
 from mlp_course.exercises import chapters
+from mlp_course.exercises.borrowing import borrowed
 from mlp_course.exercises.checker import Verdict, judge
 from mlp_course.exercises.exercise import Answer, Exercise
+from mlp_course.exercises.messages import say
 from mlp_course.exercises.solutions import display_solution
+
+ADDED: dict[str, Exercise] = {}  # a teacher's own
 
 
 def entries() -> Iterator[tuple[str, Exercise | None]]:
@@ -35,9 +45,30 @@ def all_exercises() -> Iterator[Exercise]:
     return (exercise or with_torch(name) for name, exercise in entries())
 
 
+def add_exercises(path: str | os.PathLike[str]) -> None:
+    """Run a Python file, and let `check` and `solution` find the exercises in its `EXERCISES`."""
+    path = Path(path).expanduser().resolve()
+    module = sys.modules[f"added_{path.stem}"] = ModuleType(f"added_{path.stem}")
+    module.__file__ = str(path)
+    linecache.checkcache(module.__file__)
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except SyntaxError as error:
+        raise ValueError(f"{path} has a syntax error: {error}") from error
+    added = getattr(module, "EXERCISES", None)
+    if not isinstance(added, list) or not all(isinstance(entry, Exercise) for entry in added):
+        raise ValueError(f"{path} must define EXERCISES, a list of Exercise objects.")
+    taken = {name for name, _ in entries()} | {"student", "passed", "flagged", "problems"}
+    for name in (exercise.name for exercise in added):
+        if name in taken or not name.isidentifier() or name.startswith("stage_"):
+            raise ValueError(f"{path}: {name!r} is taken, or is no Python name. Choose another.")
+        taken.add(name)
+    ADDED.update((exercise.name, exercise) for exercise in added)
+
+
 def find(name: str) -> Exercise:
     names = []
-    for known, exercise in entries():
+    for known, exercise in chain(ADDED.items(), entries()):
         if known == name:
             return exercise or with_torch(name)
         names.append(known)
@@ -55,6 +86,8 @@ def check(name: str, answer: Answer) -> Verdict:
         raise TypeError(f"Pass the function or class itself, without calling it; got {answer!r}.")
     verdict = judge(exercise, answer)
     print(printable(str(verdict)))
+    if verdict and (used := borrowed(exercise, answer)):
+        print(f"  {say('borrowed', name=used)}")
     return verdict
 
 

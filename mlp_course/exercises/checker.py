@@ -66,7 +66,8 @@ def judge(exercise: Exercise, answer: Answer, seed: int = 0) -> Verdict:
         if changed and exercise.overwriting == "forbidden":
             return verdict("wrong value", say("overwrote", name=changed))
         notes = [say("overwrote_note", name=changed)] if changed else []
-        return verdict("passed", say("passed", count=len(cases)), *notes)
+        passed = say("passed", count=len(cases)) if len(cases) > 1 else say("passed_one")
+        return verdict("passed", passed, *notes)
 
     if is_blank(answer):
         return verdict(NOT_ATTEMPTED.status, NOT_ATTEMPTED.sentence)

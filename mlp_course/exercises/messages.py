@@ -5,6 +5,7 @@ Each entry is complete, and none is built into another sentence, so each can be 
 
 MESSAGES = {
     "passed": "Your answer passed all {count} cases.",
+    "passed_one": "Your answer passed.",
     "not_attempted": "You have not attempted this yet.",
     "not_repaired": "You have not repaired this yet. It behaves like the code that you were given.",
     "leftover_raise": (
@@ -26,6 +27,7 @@ MESSAGES = {
         "Your code changes its argument `{name}` in place, as `/=` and `+=` do. That is risky, "
         "because the caller's array changes too. Writing `a = a / b` makes a new array."
     ),
+    "borrowed": "It uses the course's own `{name}`, so it would earn no mark. Write that yourself.",
     "input": "Smallest failing input: {values}",
     "part": "What was checked: {label}",
     "item": "Item of the result, counting from 1: {number}",

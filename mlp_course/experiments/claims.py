@@ -69,7 +69,7 @@ class Claims:
         if self.failed:
             lines = "".join(f"\n  {text}" for text in self.failed)
             raise AssertionError(f"{len(self.failed)} of {self.count} claims failed:{lines}")
-        print(f"All {self.count} claims hold.")
+        print("The claim holds." if self.count == 1 else f"All {self.count} claims hold.")
 
 
 def _measured(values: Array) -> str:

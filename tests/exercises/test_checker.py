@@ -12,8 +12,13 @@ from mlp_course.exercises.catalog import find
 
 
 def test_a_pass_is_printed_and_true(capsys):
-    assert check("softmax", scratch.softmax)
+    assert check("softmax", lambda z: torch.tensor(z).softmax(1))
     assert capsys.readouterr().out == "✓ softmax: Your answer passed all 7 cases.\n"
+
+
+def test_a_pass_that_would_earn_no_mark_says_so(capsys):
+    assert check("softmax", scratch.softmax)
+    assert "uses the course's own `softmax`" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

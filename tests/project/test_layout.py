@@ -13,6 +13,7 @@ LEVELS = [
     {"loop", "generation"},
     {"scratch", "pytorch", "data", "plots"},
     {"bridge", "experiments", "pretrained", "exercises"},
+    {"workshop"},
     {"pipeline", "classroom"},
     {"cli"},
 ]

@@ -1,5 +1,6 @@
 """The notebooks as files, and as regression tests."""
 
+import builtins
 import os
 import re
 import shutil
@@ -16,7 +17,7 @@ from mlp_course.exercises.catalog import all_exercises, find
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = {path.stem: nbformat.read(path, 4) for path in sorted(ROOT.glob("notebooks/*.ipynb"))}
-CHAPTERS = [name for name in NOTEBOOKS if name != "99_review"]
+CHAPTERS = [name for name in NOTEBOOKS if name[0] in "01"]
 
 
 def code_cells(notebook):
@@ -84,6 +85,17 @@ def test_visible_code_uses_nothing_from_a_folded_cell(name):
         else:
             assert not reads & folded, cell.source
             folded -= sets
+
+
+@pytest.mark.parametrize("name", [*CHAPTERS, "99_review"])
+def test_after_a_restart_one_cell_is_enough_for_any_exercise(name):
+    cells = [cell.source for cell in code_cells(NOTEBOOKS[name])]
+    exercises = [cell for cell in cells if re.search(r"(?m)^check\(", cell)]
+    restart = cells[cells.index(exercises[0]) - 1]
+    assert all(line.startswith(("import ", "from ")) for line in restart.splitlines() if line)
+    known = names_in(restart)[0] | set(vars(builtins))
+    for cell in exercises:
+        assert names_in(cell)[1] <= known, cell
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,61 @@
+"""Mark all of one person's files."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from mlp_course.classroom import outline
+from mlp_course.classroom.answers import attempts
+from mlp_course.classroom.limits import Rules, Task, rerun
+from mlp_course.classroom.rerunning import Mark, Stage
+from mlp_course.exercises.catalog import ADDED
+from mlp_course.workshop.library import read_source
+from mlp_course.workshop.stages import STAGES
+
+LIBRARY = re.compile(r"(?i)mynet[^.]*\.py$")
+MISSING = Mark("missing", "It was not found in your files.")
+
+
+class Report(NamedTuple):
+    """A mark for every exercise and stage, and a sentence for each file that was not read."""
+
+    marks: dict[str, Mark]
+    problems: list[str]
+
+    def count(self, status: str, items: Iterable[str] | None = None) -> int:
+        return sum(self.marks[i].status == status for i in (self.marks if items is None else items))
+
+
+def preference(mark: Mark) -> int:
+    """Of several attempts, a pass counts. Otherwise a flag does, and then any real try."""
+    return {"passed": 3, "flagged": 2, "not attempted": 0, "missing": -1}.get(mark.status, 1)
+
+
+def mark_files(files: Iterable[Path], rules: Rules) -> Report:
+    report = Report(dict.fromkeys([*outline.items(), *ADDED], MISSING), [])
+    tasks: list[Task] = []
+    for path in files:
+        is_library = LIBRARY.search(path.name)
+        try:
+            if is_library:
+                read_source(path)
+                tasks += [Stage(f"stage_{n}", path.name, path.resolve(), n) for n in STAGES]
+            elif path.suffix.lower() == ".ipynb":
+                tasks += [a for a in dict.fromkeys(attempts(path)) if a.name in report.marks]
+            elif path.suffix.lower() in (".zip", ".py"):
+                report.problems.append(
+                    f"{path.name} was not read. Only notebooks and mynet.py are."
+                )
+        except (ValueError, OSError) as error:
+            report.problems.append(str(error))
+            for notebook in outline.notebooks():
+                is_stage = notebook.path.name.startswith("w")
+                if is_library if is_stage else notebook.path.stem in path.name:
+                    report.marks.update(
+                        dict.fromkeys(notebook.items, Mark("unreadable", str(error)))
+                    )
+    for task, mark in zip(tasks, rerun(tasks, rules)):
+        if preference(mark) > preference(report.marks[task.name]):
+            report.marks[task.name] = mark._replace(feedback=f"{mark.feedback}\n  In {task.file}")
+    return report
