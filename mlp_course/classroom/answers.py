@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import symtable
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -11,9 +12,17 @@ from typing import NamedTuple
 from mlp_course.classroom import outline
 
 MAX_BYTES = 50_000_000
-MAGIC = re.compile(r"(?m)^([ \t]*)[%!].*")
+TIMED = re.compile(r"(?m)^([ \t]*)%time +")
+MAGIC = re.compile(r"(?m)^([ \t]*)([%!?].*|[\w.]+\?+ *)$")
+CHANGES = re.compile(r"(\w+)(\.(append|extend|insert|add|update)\(|[.\[][^=(\n]*=(?!=))")
+NOT_RUN = re.compile(r"\s*(\w+\.)?(solution|add_exercises)\(")
 CHEAP_CALL = re.compile(r"(np|math)\.[\w.]+|range|dict|len")
+UNCLEAR = (
+    '{} has a call of `check` that was not read. Write `check("name", answer)`, with the name in '
+    "quotes, outside any function."
+)
 DEFINITIONS = ast.FunctionDef | ast.ClassDef
+Definition = tuple[str, set[str], set[str]]  # its text, and the names that it sets and reads
 
 
 class Attempt(NamedTuple):
@@ -33,7 +42,7 @@ def code_cells(path: Path) -> list[str]:
         cells = json.loads(path.read_bytes())["cells"]
         return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     except (ValueError, LookupError, TypeError, RecursionError) as error:
-        raise ValueError(f"{path.name} is damaged, or is not a notebook: {error!r}") from error
+        raise ValueError(f"{path.name} is damaged, or is not a notebook: {error}") from error
 
 
 def parse(cell: str) -> list[tuple[ast.stmt, str]]:
@@ -42,7 +51,7 @@ def parse(cell: str) -> list[tuple[ast.stmt, str]]:
     try:
         tree = ast.parse(cell)
     except SyntaxError:
-        tree = ast.parse(cell := MAGIC.sub(r"\1pass", cell))
+        tree = ast.parse(cell := MAGIC.sub(r"\1pass", TIMED.sub(r"\1", textwrap.dedent(cell))))
     compile(tree, "cell", "exec")  # some errors, such as a stray return, show only here
     statements, lines = [], cell.split("\n")
     for node in tree.body:
@@ -59,13 +68,19 @@ def calls(node: ast.AST) -> Iterator[tuple[str, ast.Call]]:
 
 
 def global_names(text: str) -> tuple[set[str], set[str]]:
-    """Those that the code sets, and those that it reads."""
+    """Those that the code sets or changes, and those that it reads."""
     symbols, scopes = [], [symtable.symtable(text, "cell", "exec")]
     for scope in scopes:
         scopes += scope.get_children()
         symbols += [symbol for symbol in scope.get_symbols() if symbol.is_global()]
     sets = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
+    if changed := CHANGES.match(text.lstrip()):
+        sets.add(changed[1])
     return sets, {s.get_name() for s in symbols if s.is_referenced()}
+
+
+def is_learners(text: str) -> bool:
+    return not any(text.strip() in notebook.code for notebook in outline.notebooks())
 
 
 def definitions(node: ast.stmt, text: str) -> Iterator[str]:
@@ -76,12 +91,12 @@ def definitions(node: ast.stmt, text: str) -> Iterator[str]:
     elif (
         isinstance(node, DEFINITIONS)
         or all(CHEAP_CALL.fullmatch(name) for name, _ in calls(node))
-        or not any(text.strip() in notebook.code for notebook in outline.notebooks())
+        or is_learners(text)
     ):
         yield text
 
 
-def needed(own: list[str], earlier: list[tuple[str, set[str], set[str]]]) -> list[str]:
+def needed(own: list[str], earlier: list[Definition]) -> list[str]:
     """The latest definitions of the names that `own` reads, and of those that they read."""
     chosen = {i for i, (text, _, _) in enumerate(earlier) if text.endswith("import *")}
     wanted = []
@@ -93,14 +108,27 @@ def needed(own: list[str], earlier: list[tuple[str, set[str], set[str]]]) -> lis
         i = max((i for i in range(before) if name in earlier[i][1]), default=None)
         if i is not None and i not in chosen:
             chosen.add(i)
-            is_function = earlier[i][0].lstrip().startswith(("def ", "class ", "@"))
+            is_function = re.search(r"\b(def|lambda)\b", earlier[i][0])
             wanted += [(read, len(earlier) if is_function else i) for read in earlier[i][2]]
     return [earlier[i][0] for i in sorted(chosen)]
 
 
-def attempts(path: Path) -> Iterator[Attempt]:
-    """One for each call of `check`. Stored outputs are never looked at."""
-    earlier: list[tuple[str, set[str], set[str]]] = []
+def checks(node: ast.stmt) -> Iterator[tuple[str, str] | None]:
+    """The exercise and the answer in each call of `check`, or None if only a run could tell."""
+    for name, call in calls(node):
+        given = [*call.args, *(keyword.value for keyword in call.keywords)]
+        if name.rpartition(".")[2] == "check" and len(given) == 2:
+            if isinstance(given[0], ast.Constant) and not isinstance(node, DEFINITIONS):
+                yield str(given[0].value), ast.unparse(given[1])
+            else:
+                yield None
+
+
+def attempts(path: Path, problems: list[str]) -> Iterator[Attempt]:
+    """Those that the calls of `check` stand for. Stored outputs are never looked at."""
+    earlier: list[Definition] = []
+    checked: list[tuple[str, str, int]] = []  # an exercise, its answer, and the end of its cell
+    loose: set[int] = set()  # the learner's definitions in cells that check nothing
     for cell in code_cells(path):
         try:
             statements = parse(cell)
@@ -109,16 +137,22 @@ def attempts(path: Path) -> Iterator[Attempt]:
                 yield Attempt(name, path.name, syntax_error=f"{type(error).__name__}: {error}")
             continue
         own: list[str] = []
+        found = []
         for node, text in statements:
-            found = [] if isinstance(node, DEFINITIONS) else list(calls(node))
-            checks = [call for name, call in found if name in ("check", "mlp_course.check")]
-            for call in checks:
-                given = [*call.args, *(keyword.value for keyword in call.keywords)]
-                if len(given) == 2 and isinstance(given[0], ast.Constant):
-                    answer = ast.unparse(given[1])
-                    steps = *needed([*own, answer], earlier), *own
-                    yield Attempt(str(given[0].value), path.name, steps, answer)
-            if not checks and not text.lstrip().startswith("solution("):
+            found += (here := list(checks(node)))
+            for name, answer in filter(None, here):
+                yield Attempt(name, path.name, (*needed([*own, answer], earlier), *own), answer)
+            if not here and not NOT_RUN.match(text):
                 own.append(text)
-        for node, text in statements:
-            earlier += [(part, *global_names(part)) for part in definitions(node, text)]
+        for part in (part for statement in statements for part in definitions(*statement)):
+            if not found and is_learners(part):
+                loose.add(len(earlier))
+            earlier.append((part, *global_names(part)))
+        checked += [(name, answer, len(earlier)) for name, answer in filter(None, found)]
+        if None in found:
+            problems.append(UNCLEAR.format(path.name))
+    for name, answer, end in checked:  # cells may have been run in another order
+        below = [earlier[i] for i in sorted(loose) if i >= end]
+        steps = needed([answer], earlier[:end] + below)
+        if any(text in steps for text, _, _ in below):
+            yield Attempt(name, path.name, tuple(steps), answer)

@@ -14,6 +14,7 @@ from mlp_course.workshop.library import read_source
 from mlp_course.workshop.stages import STAGES
 
 LIBRARY = re.compile(r"(?i)mynet[^.]*\.py$")
+HOLDS_CODE = re.compile(r"(?i)\.(zip|py|ipynb)\b")
 MISSING = Mark("missing", "It was not found in your files.")
 
 
@@ -42,8 +43,9 @@ def mark_files(files: Iterable[Path], rules: Rules) -> Report:
                 read_source(path)
                 tasks += [Stage(f"stage_{n}", path.name, path.resolve(), n) for n in STAGES]
             elif path.suffix.lower() == ".ipynb":
-                tasks += [a for a in dict.fromkeys(attempts(path)) if a.name in report.marks]
-            elif path.suffix.lower() in (".zip", ".py"):
+                found = dict.fromkeys(attempts(path, report.problems))
+                tasks += [attempt for attempt in found if attempt.name in report.marks]
+            elif HOLDS_CODE.search(path.name):
                 report.problems.append(
                     f"{path.name} was not read. Only notebooks and mynet.py are."
                 )

@@ -38,13 +38,11 @@ def progress(folder: Path) -> Iterator[str]:
     for notebook in outline.notebooks():
         if notebook.items:
             passed = report.count("passed", notebook.items)
-            notes = [
-                f"{item}: {status}"
-                for item in notebook.items
-                if (status := report.marks[item].status) not in ("passed", *UNTOUCHED)
-            ]
-            sign = "✓" if passed == len(notebook.items) else "✗" if notes else "○"
-            row = f"{sign} {notebook.title:48}{passed:2} of {len(notebook.items):<3}"
-            yield (row + ", ".join(notes)).rstrip()
+            marks = {item: report.marks[item] for item in notebook.items}
+            failed = {k: m for k, m in marks.items() if m.status not in ("passed", *UNTOUCHED)}
+            sign = "✓" if passed == len(marks) else "✗" if failed else "○"
+            yield f"{sign} {notebook.title:48}{passed:2} of {len(marks)}"
+            for item, mark in failed.items():
+                yield f"    {item}: {mark.status}. {mark.feedback.splitlines()[0]}"
     yield f"\nPassed {report.count('passed')} of {len(report.marks)}, by what you have saved."
     yield next_step(report)

@@ -48,7 +48,7 @@ def rerun_answer(attempt: Attempt, seed: int) -> Mark:
     if verdict.status != "not attempted" and (name := borrowed(exercise, answer, seed)):
         return Mark("flagged", f"Your answer calls the course's `{name}`, so it earns nothing.")
     if "NameError" in verdict.message:
-        trouble.append("The chapter's experiments are not run, so their variables do not exist.")
+        trouble.append("If that name comes from the chapter's experiments, those are not run.")
     return Mark(verdict.status, "\n  ".join([verdict.message, *trouble]))
 
 

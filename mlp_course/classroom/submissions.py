@@ -14,12 +14,16 @@ PLATFORMS = [
 ]
 
 
-def visible_files(folder: Path) -> list[Path]:
+def visible(folder: Path) -> list[Path]:
     """Without Jupyter's checkpoints, a Mac's leftovers and virtual environments."""
+    paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
+    return [path for path in paths if not (path / "pyvenv.cfg").exists()]
+
+
+def visible_files(folder: Path) -> list[Path]:
     found = []
-    for path in sorted(folder.iterdir()):
-        if not path.name.startswith((".", "__")) and not (path / "pyvenv.cfg").exists():
-            found += visible_files(path) if path.is_dir() and not path.is_symlink() else [path]
+    for path in visible(folder):
+        found += visible_files(path) if path.is_dir() and not path.is_symlink() else [path]
     return [path for path in found if path.is_file()]
 
 
@@ -39,9 +43,15 @@ def by_student(folder: Path) -> dict[str, list[Path]]:
     """Each student's files, from a folder per student or from one flat download."""
     if not folder.is_dir():
         raise ValueError(f"{folder} is not a folder. If it is a zip file, unpack it first.")
+    named = [path for path in visible(folder) if owner(path)]
+    if len(named) == 1 and named[0].is_dir() and len({*map(owner, visible(named[0]))} - {""}) > 1:
+        raise ValueError(
+            f"{named[0]} seems to hold several students. If so, grade that folder. If it is one "
+            "student's, put the files directly into it, under the course's names."
+        )
     students: dict[str, list[Path]] = defaultdict(list)
     nobodys = []
-    for path in sorted(p for p in folder.iterdir() if not p.name.startswith((".", "__"))):
+    for path in visible(folder):
         if student := unicodedata.normalize("NFC", owner(path)):
             students[student] += visible_files(path) if path.is_dir() else [path]
         elif path.suffix.lower() in (".ipynb", ".py", ".zip"):

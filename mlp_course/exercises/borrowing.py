@@ -20,6 +20,8 @@ def _called(exercise: Exercise, answer: Answer, seed: int) -> set[str]:
 
     def note(frame: FrameType, event: str, _: Any) -> None:
         if event == "call" and (caller := frame.f_back):
+            while caller.f_code.co_qualname.startswith("Layer.") and caller.f_back:
+                caller = caller.f_back  # `layer(x)` reaches `forward` through the base class
             name = frame.f_code.co_qualname.partition(".")[0]
             by_learner = caller.f_code.co_name == "watched" or not (
                 caller.f_code.co_filename.startswith(package)

@@ -48,11 +48,12 @@ def all_exercises() -> Iterator[Exercise]:
 def add_exercises(path: str | os.PathLike[str]) -> None:
     """Run a Python file, and let `check` and `solution` find the exercises in its `EXERCISES`."""
     path = Path(path).expanduser().resolve()
+    source = path.read_bytes()
     module = sys.modules[f"added_{path.stem}"] = ModuleType(f"added_{path.stem}")
     module.__file__ = str(path)
     linecache.checkcache(module.__file__)
     try:
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        exec(compile(source, path, "exec"), vars(module))
     except SyntaxError as error:
         raise ValueError(f"{path} has a syntax error: {error}") from error
     added = getattr(module, "EXERCISES", None)

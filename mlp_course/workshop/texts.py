@@ -67,7 +67,8 @@ def is_borrowed(source: str, statements: list[ast.stmt], stage: int) -> bool:
     """Whether the stage was taken, or most of its pieces are the reference's word for word."""
 
     def code(node: ast.stmt) -> str:
-        return re.sub(r'(?s)\s*""".*?"""', "", ast.unparse(node))
+        """Without docstrings, and without signatures, which may have annotations."""
+        return re.sub(r'(?m)\s*"""(?s:.*?)"""|^ *def .*', "", ast.unparse(node))
 
     own = {getattr(node, "name", None): node for node in statements}  # the last one counts
     pieces = definitions(stage_text(stage))

@@ -2,6 +2,8 @@
 
 import csv
 import re
+import textwrap
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -12,6 +14,7 @@ from mlp_course.classroom import outline
 from mlp_course.classroom.grading import as_text
 from mlp_course.cli import main
 from mlp_course.exercises.catalog import ADDED
+from mlp_course.workshop import reference
 
 EXERCISES = [item for item in outline.items() if not item.startswith("stage_")]
 SOFTMAX = "def f(z):\n    e = np.exp(z - z.max(1)[:, None])\n    return e / e.sum(1)[:, None]\n"
@@ -75,6 +78,25 @@ WAYS = {
     "windows": ("passed", (SOFTMAX + CHECK).replace("\n", "\r\n")),
     "apart": ("passed", SOFTMAX, "verdict = check('softmax', answer=f)"),
     "helper": ("passed", "ONE = 1", SOFTMAX, "def g(z):\n  return ONE * f(z)\ncheck('softmax', g)"),
+    "timed": ("passed", SOFTMAX + "np.exp?\n%time " + CHECK),
+    "indented": ("passed", textwrap.indent(SOFTMAX + CHECK, "  ")),
+    "module": ("passed", "import mlp_course as m", SOFTMAX + "m." + CHECK),
+    "helper below": ("passed", "f = lambda z: g(z)\n" + CHECK, SOFTMAX.replace("f(z)", "g(z)")),
+    "answer below": ("passed", "def f(z):\n    raise NotImplementedError\n" + CHECK, SOFTMAX),
+    "changed": (
+        "passed",
+        SOFTMAX,
+        "a, b = {}, []",
+        "b.append(f)",
+        "a[0] = b[0]",
+        "f = a[0]\n" + CHECK,
+    ),
+    "in a function": ("missing", SOFTMAX + f"def test():\n    {CHECK}\ntest()"),
+    "layer": (
+        "flagged",
+        "from mlp_course import scratch\nf = scratch.Softmax()",
+        "g = f\nf = lambda z: g(z)\n" + CHECK,
+    ),
     "second try": ("passed", "f = abs\n" + CHECK, SOFTMAX + CHECK),
     "failed trial": ("passed", SOFTMAX + "f(undefined)\n" + CHECK),
     "slow neighbour": ("passed", "while True:\n    pass", "def (", SOFTMAX + CHECK),
@@ -102,6 +124,7 @@ def test_the_ways_in_which_people_write_an_answer(handed_in):
         notebook(handed_in / way / "any name.ipynb", *cells)
     rows = grade(handed_in, "--megabytes=300", "--seconds=60")
     assert {way: row["softmax"] for way, row in rows.items()} == {w: WAYS[w][0] for w in WAYS}
+    assert [way for way, row in rows.items() if row["problems"]] == ["in a function"]
 
 
 def test_an_answer_learned_by_heart_fails_on_fresh_inputs(handed_in):
@@ -120,13 +143,14 @@ def test_a_library_that_leans_on_the_package_or_is_the_reference_earns_nothing(h
     for who, text in [
         ("leans", own + "from mlp_course.scratch import ReLU\n"),
         ("pasted", made_up.texts.reference()),
+        ("pasted whole", Path(reference.__file__).read_text(encoding="utf-8")),
         ("utf16", own.encode("utf-16").decode("latin-1")),
     ]:
         (handed_in / f"{who}_mynet.py").write_bytes(
             text.encode("latin-1" if "16" in who else "utf-8")
         )
     rows = grade(handed_in).values()
-    assert [row["stage_1"] for row in rows] == ["flagged", "borrowed", "unreadable"]
+    assert [row["stage_1"] for row in rows] == ["flagged", "borrowed", "borrowed", "unreadable"]
     assert {row["passed"] for row in rows} == {"0"}
 
 
@@ -157,7 +181,8 @@ def test_the_manuals_own_exercise_is_checked_and_graded(handed_in, request):
     (extra := handed_in.with_name("extra.py")).write_text(text, encoding="utf-8")
     add_exercises(extra)
     assert check("relu", abs).mistake == "absolute"
-    notebook(handed_in / "s" / "a.ipynb", "check('relu', lambda z: z * (z > 0))")
+    cell = "from mlp_course import add_exercises\nadd_exercises('extra.py')\n"
+    notebook(handed_in / "s" / "a.ipynb", cell + "check('relu', lambda z: z * (z > 0))")
     row = grade(handed_in, f"--exercises={extra}")["s"]
     assert (row["relu"], row["passed"]) == ("passed", "1")
 

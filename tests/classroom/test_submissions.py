@@ -38,3 +38,9 @@ def test_leftovers_are_not_handed_in(tmp_path):
 def test_a_file_that_names_nobody_stops_the_run(name, tmp_path):
     with pytest.raises(ValueError, match=f"who handed in {name}"):
         owners(tmp_path, "s/01_math.ipynb", name)
+
+
+@pytest.mark.parametrize("joint", "/_")
+def test_a_class_inside_one_more_folder_is_not_taken_for_one_student(joint, tmp_path):
+    with pytest.raises(ValueError, match="several students"):
+        owners(tmp_path, *(f"export/{student}{joint}01_math.ipynb" for student in "ab"))
