@@ -50,4 +50,5 @@ sphinx:
     add_module_names: false
     default_role: code
     napoleon_use_ivar: true
+    napoleon_attr_annotations: false
     toc_object_entries_show_parents: hide
