@@ -68,15 +68,21 @@ def calls(node: ast.AST) -> Iterator[tuple[str, ast.Call]]:
 
 
 def global_names(text: str) -> tuple[set[str], set[str]]:
-    """Those that the code sets or changes, and those that it reads."""
+    """Those that the code sets, and those that it reads."""
     symbols, scopes = [], [symtable.symtable(text, "cell", "exec")]
     for scope in scopes:
         scopes += scope.get_children()
         symbols += [symbol for symbol in scope.get_symbols() if symbol.is_global()]
     sets = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
+    return sets, {s.get_name() for s in symbols if s.is_referenced()}
+
+
+def definition(text: str) -> Definition:
+    """A statement that changes an object, such as `a[0] = 1`, counts as setting its name."""
+    sets, reads = global_names(text)
     if changed := CHANGES.match(text.lstrip()):
         sets.add(changed[1])
-    return sets, {s.get_name() for s in symbols if s.is_referenced()}
+    return text, sets, reads
 
 
 def is_learners(text: str) -> bool:
@@ -147,7 +153,7 @@ def attempts(path: Path, problems: list[str]) -> Iterator[Attempt]:
         for part in (part for statement in statements for part in definitions(*statement)):
             if not found and is_learners(part):
                 loose.add(len(earlier))
-            earlier.append((part, *global_names(part)))
+            earlier.append(definition(part))
         checked += [(name, answer, len(earlier)) for name, answer in filter(None, found)]
         if None in found:
             problems.append(UNCLEAR.format(path.name))

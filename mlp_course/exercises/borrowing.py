@@ -46,7 +46,9 @@ def borrowed(exercise: Exercise, answer: Answer, seed: int = 0) -> str | None:
     It may use `BLOCKS`, unless its task is to write one of those, and whatever a case hands to it.
     """
     allowed = {"Layer", "Parameter"} if exercise.name in BLOCKS else BLOCKS
+    if not (used := _called(exercise, answer, seed) - allowed):
+        return None
     pasted: dict[str, Any] = {"__name__": "pasted"}
     exec(solution_source(exercise), pasted)
     given = _called(exercise, pasted[exercise.solution.__name__], seed)
-    return min(_called(exercise, answer, seed) - allowed - given, default=None)
+    return min(used - given, default=None)

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import subprocess
-import symtable
 import sys
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import nbformat
 import pytest
 
 from mlp_course._shared.listings import source_of
+from mlp_course.classroom.answers import global_names
 from mlp_course.exercises.catalog import all_exercises, find
 
 ROOT = Path(__file__).parents[2]
@@ -67,12 +67,8 @@ def test_a_chapter_has_the_form_of_a_chapter(name):
 
 def names_in(source):
     """The global names that a cell sets, and those that it reads."""
-    symbols, scopes = [], [symtable.symtable(source, "cell", "exec")]
-    for scope in scopes:
-        scopes += scope.get_children()
-        symbols += [symbol for symbol in scope.get_symbols() if symbol.is_global()]
-    sets = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
-    return sets, {s.get_name() for s in symbols if s.is_referenced()} - sets
+    sets, reads = global_names(source)
+    return sets, reads - sets
 
 
 @pytest.mark.parametrize("name", CHAPTERS)

@@ -45,8 +45,7 @@ def positions(lib: Any, x: Array, grad: Array) -> dict[str, Any]:
     return results | {"`forward` after that, on `x` twice over": layer.forward(np.hstack([x, x]))}
 
 
-def padding_mask(lib: Any, ids: Array) -> dict[str, Any]:
-    mask = lib.padding_mask(ids)
+def as_mask(mask: Array) -> dict[str, Any]:
     return {"the mask": mask, "whether it is boolean": np.asarray(mask).dtype == bool}
 
 
@@ -115,7 +114,7 @@ PIECES = [
     ),
     piece(
         "padding_mask",
-        padding_mask,
+        lambda lib, ids: as_mask(lib.padding_mask(ids)),
         lambda rng: [{"ids": ids(rng, 2, 3)}, {"ids": ids(rng, 5, 7)}],
         (
             "inverted",

@@ -14,7 +14,7 @@ from mlp_course.workshop.pieces import (
     newly_drawn,
     piece,
 )
-from mlp_course.workshop.stages.attention import ids, tokens
+from mlp_course.workshop.stages.attention import as_mask, ids, tokens
 
 DRAWS = 2000  # enough for 1 + a share to be within 6% of its due, by five standard deviations
 
@@ -22,11 +22,6 @@ DRAWS = 2000  # enough for 1 + a share to be within 6% of its due, by five stand
 def language_model(lib: Any, x: Array, grad: Array, N: int) -> dict[str, Any]:
     model = lib.language_model(grad.shape[-1], 8, 2, 11, N, any_rng())
     return newly_drawn(model) | both_passes(model, x, grad)
-
-
-def causal_mask(lib: Any, ids: Array) -> dict[str, Any]:
-    mask = lib.causal_mask(ids)
-    return {"the mask": mask, "whether it is boolean": np.asarray(mask).dtype == bool}
 
 
 def sample(lib: Any, logits: Array, temperature: float, top_k: int) -> dict[str, Any]:
@@ -91,7 +86,7 @@ PIECES = [
     ),
     piece(
         "causal_mask",
-        causal_mask,
+        lambda lib, ids: as_mask(lib.causal_mask(ids)),
         lambda rng: [{"ids": ids(rng, 2, 3)}, {"ids": ids(rng, 5, int(rng.integers(6, 20)))}],
         (
             "sees_ahead",
